@@ -1,0 +1,80 @@
+"""The `course` command."""
+
+import argparse
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from .teaching import files
+
+
+def main(argv: list[str] | None = None) -> int:
+    """Run one command, and give the exit status."""
+    argv = sys.argv[1:] if argv is None else argv
+    ours = argv.index("--") if "--" in argv else len(argv)
+    parser = _parser()
+    options, unknown = parser.parse_known_args(argv[:ours])
+    options.extra = unknown + argv[ours + 1 :]
+    if options.extra and options.run is not _lab:
+        parser.error(f"unrecognised arguments: {' '.join(options.extra)}")
+    try:
+        return options.run(options)
+    except (ValueError, OSError) as error:
+        print(f"course {options.command}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="course", description="A course in Bayesian estimation.")
+    commands = parser.add_subparsers(dest="command", required=True)
+
+    lab = commands.add_parser(
+        "lab",
+        help="open the lectures in JupyterLab",
+        epilog="Other options, such as --no-browser, are passed on to JupyterLab.",
+    )
+    lab.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="DIR",
+        help="where to keep your copy (default: the checkout, or ~/bayes-course-notebooks)",
+    )
+    lab.add_argument("--port", type=int, help="the port to try first")
+    lab.set_defaults(run=_lab)
+
+    refresh = commands.add_parser("refresh", help="run notebooks and store their outputs")
+    refresh.add_argument(
+        "paths", nargs="*", type=Path, metavar="PATH", help="notebooks or folders (default: all)"
+    )
+    refresh.set_defaults(run=_refresh)
+    return parser
+
+
+def _lab(options: argparse.Namespace) -> int:
+    from .teaching.lab import lab
+
+    port = [] if options.port is None else [f"--port={options.port}"]
+    lab(options.folder, port + options.extra)
+    return 0
+
+
+def _refresh(options: argparse.Namespace) -> int:
+    from .teaching.refresh import refresh
+
+    root = files.checkout() or Path()
+    folders = [root / name for name in ("lectures", "solutions") if (root / name).is_dir()]
+    paths = files.notebooks_in(*(options.paths or folders))
+    if not paths:
+        raise ValueError("found no notebooks; name a notebook or a folder")
+    failed = False
+    with ProcessPoolExecutor(min(len(paths), files.cores())) as pool:
+        for path, job in [(path, pool.submit(refresh, path)) for path in paths]:
+            try:
+                print(f"{path.name}: {'updated' if job.result() else 'unchanged'}", flush=True)
+            except ValueError as error:
+                print(error, file=sys.stderr)
+                failed = True
+    return int(failed)

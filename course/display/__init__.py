@@ -1,0 +1,1 @@
+"""How to see an answer: plots, explorers and the style that they share."""

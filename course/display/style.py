@@ -1,0 +1,52 @@
+"""One look for the whole course, in the colour-blind-safe palette of Okabe and Ito."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+from matplotlib.cbook import normalize_kwargs
+from matplotlib.lines import Line2D
+
+PRIOR, LIKELIHOOD, POSTERIOR = "#E69F00", "#009E73", "#0072B2"
+RED, PURPLE, SKY, INK, GREY = "#D55E00", "#CC79A7", "#56B4E9", "#222222", "#999999"
+
+# Line styles repeat what the colours say, for readers who cannot tell them apart.
+ROLES: dict[str, dict[str, Any]] = {
+    "prior": {"color": PRIOR, "linestyle": "--"},
+    "likelihood": {"color": LIKELIHOOD, "linestyle": ":"},
+    "posterior": {"color": POSTERIOR},
+    "exact": {"color": INK, "linewidth": 1.3},
+}
+OTHERS = (POSTERIOR, RED, PURPLE, SKY, INK, GREY)
+
+_SHEET = dict(
+    matplotlib.rc_params_from_file(
+        Path(__file__).with_name("course.mplstyle"), use_default_template=False
+    )
+)
+
+
+@contextmanager
+def styled() -> Iterator[None]:
+    """Use the style sheet inside a block. `rc_context` would copy every setting on each frame."""
+    settings: Any = matplotlib.rcParams  # _get and _set are documented as stable, and skip checks
+    before = {key: settings._get(key) for key in _SHEET}
+    for key, value in _SHEET.items():
+        settings._set(key, value)
+    try:
+        yield
+    finally:
+        for key, value in before.items():
+            settings._set(key, value)
+
+
+def look(ax: Any, label: str | None, style: dict[str, Any]) -> dict[str, Any]:
+    """Line properties: those of the role that the label starts with, or else an unused colour."""
+    role = next((ROLES[name] for name in ROLES if (label or "").lower().startswith(name)), None)
+    if role is None and "color" not in style:
+        used = [str(line.get_color()).upper() for line in ax.lines]
+        role = {"color": min(OTHERS, key=used.count)}
+    given = normalize_kwargs(style, Line2D)
+    return {"label": label or "_", **(role or {}), **given}

@@ -1,0 +1,1 @@
+"""How to get an answer: exactly, on a grid, by a Gaussian approximation, or by sampling."""

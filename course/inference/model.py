@@ -1,0 +1,100 @@
+"""A student's log density, as every route sees it: a function of one flat list of numbers."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..probability import checks
+from ..probability.batching import Batched
+from ..probability.checks import Array, Bound
+from ..probability.joint import Layout
+
+LogDensity: TypeAlias = Callable[..., Any]
+Start: TypeAlias = Mapping[str, Any]
+Bounds: TypeAlias = Mapping[str, Bound] | None
+
+
+class Model:
+    """A log density that is -inf on and outside its bounds, where it is never called."""
+
+    def __init__(self, log_density: LogDensity, start: Start, bounds: Bounds = None) -> None:
+        if not isinstance(start, Mapping) or not start:
+            raise TypeError(
+                f'start must name the parameters, like {{"theta": 0.5}}, not {start!r:.60}'
+            )
+        values = {name: checks.numbers(f"start[{name!r}]", value) for name, value in start.items()}
+        self.layout = Layout({name: value.shape for name, value in values.items()})
+        self.start = np.concatenate([value.ravel() for value in values.values()])
+        self.function = Batched(log_density, self.layout)
+        _check_names(log_density, values)
+        self.bounds = _flat_bounds(self.layout, {} if bounds is None else bounds)
+        self.low, self.high = self.bounds.T
+
+    def __call__(self, points: Array) -> Array:
+        """The log density at each row of `points`."""
+        inside = (points > self.low) & (points < self.high)
+        if inside.all():
+            return self._checked(self.function(points), points)
+        inside = inside.all(axis=1)
+        values = np.full(len(points), -np.inf)
+        if inside.any():
+            values[inside] = self._checked(self.function(points[inside]), points[inside])
+        return values
+
+    def at(self, point: Array) -> float:
+        """The log density at one point."""
+        return float(self(point[None])[0])
+
+    def check_start(self) -> None:
+        """Refuse a start that a search or a chain could not move away from."""
+        for label, value, (low, high) in zip(
+            self.layout.labels, self.start, self.bounds, strict=True
+        ):
+            if not low < value < high:
+                raise ValueError(
+                    f"start has {label} = {value:g}, which must lie strictly inside "
+                    f"its bounds ({low:g}, {high:g})"
+                )
+        if self.at(self.start) == -np.inf:
+            raise ValueError(
+                f"the density is zero at the start, {self.layout.describe(self.start)}; "
+                "start from a point that the prior and the data both allow"
+            )
+
+    def _checked(self, values: Array, points: Array) -> Array:
+        if values.max() < np.inf:  # false for NaN too
+            return values
+        i = (values < np.inf).argmin()
+        advice = (
+            "If that point is impossible, keep it out with bounds, or return -np.inf there."
+            if np.isnan(values[i])
+            else "Keep that point out: on a grid, give the axis as (low, high)."
+        )
+        value = "NaN" if np.isnan(values[i]) else "+inf"
+        raise ValueError(
+            f"the log density is {value} at {self.layout.describe(points[i])}. {advice}"
+        )
+
+
+def _check_names(log_density: LogDensity, values: Mapping[str, Any]) -> None:
+    signature = inspect.signature(log_density)
+    try:
+        signature.bind(**values)
+    except TypeError as error:
+        raise TypeError(
+            f"the model takes {list(signature.parameters)} but was given {list(values)}: {error}"
+        ) from None
+
+
+def _flat_bounds(layout: Layout, bounds: Mapping[str, Bound]) -> Array:
+    """A row (low, high) for each scalar. One pair serves every entry of an array parameter."""
+    if not isinstance(bounds, Mapping):
+        raise TypeError(f'bounds must look like {{"theta": (0, 1)}}, not {bounds!r:.60}')
+    flat = np.tile([-np.inf, np.inf], (len(layout.labels), 1))
+    for name, pair in bounds.items():
+        if name not in layout.places:
+            raise ValueError(f"bounds names {name!r}, but the parameters are {list(layout.places)}")
+        flat[layout.places[name]] = checks.bound(f"bounds[{name!r}]", pair)
+    return flat

@@ -1,0 +1,116 @@
+"""Checks on what a student types. Each error names the argument and its value."""
+
+import math
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Seed: TypeAlias = int | np.random.Generator | None
+Bound: TypeAlias = tuple[float | None, float | None]
+
+MAX_DRAWS = 100_000_000
+
+
+def number(name: str, value: Any) -> float:
+    """One finite number."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if not isinstance(value, Real):
+        raise TypeError(f"{name} must be one number, not {value!r:.60}")
+    if not math.isfinite(value):
+        raise ValueError(f"{name} must be a finite number, not {value}")
+    return float(value)
+
+
+def positive(name: str, value: Any, *, or_zero: bool = False) -> float:
+    """One number above zero."""
+    checked = number(name, value)
+    if checked < 0 or (checked == 0 and not or_zero):
+        raise ValueError(f"{name} must be {'zero or ' * or_zero}positive, not {value}")
+    return checked
+
+
+def count(name: str, value: Any, *, least: int = 0, most: float = math.inf) -> int:
+    """One whole number."""
+    checked = number(name, value)
+    if checked != int(checked) or checked < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, not {value}")
+    if checked > most:
+        raise ValueError(f"{name} must be at most {most:,}, not {int(checked):,}")
+    return int(checked)
+
+
+def mass(value: Any) -> float:
+    """The probability that a region should hold."""
+    checked = number("mass", value)
+    if not 0 < checked <= 1:
+        hint = f"; for {checked:g}% write {checked / 100:g}" if 1 < checked <= 100 else ""
+        raise ValueError(f"mass must be a probability above 0 and at most 1, not {value}{hint}")
+    return checked
+
+
+def numbers(name: str, values: Any) -> Array:
+    """A read-only copy of a number, list, tuple, array or Series, with every entry finite."""
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries; leave them out with .compressed()")
+    try:
+        array = np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a list or array of numbers, not {values!r:.60}") from None
+    require(np.isfinite(array), name, array, "finite numbers")
+    array.flags.writeable = False
+    return array
+
+
+def data(name: str, values: Any) -> Array:
+    """A flat list of observations. One number counts as a list of one."""
+    array = np.atleast_1d(numbers(name, values))
+    if array.ndim > 1:
+        raise ValueError(f"{name} must be a flat list, not an array of shape {array.shape}")
+    return array
+
+
+def counts(name: str, values: Any, *, least: int = 0) -> Array:
+    """A flat list of whole numbers."""
+    array = data(name, values)
+    require((array >= least) & (array % 1 == 0), name, array, f"whole numbers, {least} or more")
+    return array
+
+
+def require(good: Any, name: str, values: Array, rule: str) -> None:
+    """Refuse `values` unless `good` holds for every entry, and show the first that fails."""
+    if not np.all(good):
+        where = np.unravel_index(np.argmin(good), np.shape(good))
+        entry = f"{name}[{', '.join(map(str, where))}]" if where else name
+        raise ValueError(f"{name} must hold only {rule}, but {entry} is {values[where]:.10g}")
+
+
+def bound(name: str, pair: Any) -> tuple[float, float]:
+    """A (low, high) pair, in which None means no limit."""
+    try:
+        low, high = (None, None) if pair is None else pair
+        low, high = (
+            float(-math.inf if low is None else low),
+            float(math.inf if high is None else high),
+        )
+    except (TypeError, ValueError):
+        raise TypeError(f"{name} must be a pair (low, high), not {pair!r:.60}") from None
+    if not low < high:
+        raise ValueError(f"{name} must have low below high, not {pair!r}")
+    return low, high
+
+
+def generator(seed: Seed) -> np.random.Generator:
+    """The source of random numbers for a seed. With no seed, each call differs."""
+    if seed is None or isinstance(seed, np.random.Generator):
+        return np.random.default_rng(seed)
+    count("seed", seed)
+    return np.random.default_rng(int(seed))
+
+
+def size(value: Any) -> int:
+    """How many draws to make."""
+    return count("size", value, most=MAX_DRAWS)

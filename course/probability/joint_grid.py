@@ -1,0 +1,159 @@
+"""A joint density that is known at the points of a grid."""
+
+import math
+from collections.abc import Callable, Sequence
+from functools import cached_property, reduce
+
+import numpy as np
+
+from . import checks
+from .checks import Array, Seed
+from .joint import Joint, JointDraws, Layout
+from .tabulated import Cells, Tabulated
+
+
+class JointGrid(Joint):
+    """`densities[i, j]` is the normalised density at `axes[first][i]` and `axes[second][j]`.
+
+    `log_evidence` is the log of the integral of the model over the grid. It is the evidence
+    if the model is a normalised prior times the full likelihood.
+    """
+
+    def __init__(
+        self,
+        cells: dict[str, Cells],
+        densities: Array,
+        log_evidence: float,
+        notes: Callable[[], list[str]] = list,
+    ) -> None:
+        self.layout = Layout(dict.fromkeys(cells, ()))
+        self.cells, self.densities, self.log_evidence = cells, densities, log_evidence
+        self.axes = {name: axis.points for name, axis in cells.items()}
+        self._notes = notes
+
+    @classmethod
+    def from_logs(cls, cells: dict[str, Cells], logs: Array) -> "JointGrid":
+        """Normalise log densities, in place. Taking off the largest first avoids underflow."""
+        top = logs.max()
+        if top == -np.inf:
+            raise ValueError(
+                "the density is zero at every point of the grid; move or narrow the axes"
+            )
+        logs -= top
+        densities = np.exp(logs, out=logs)
+        total = float(_integrate(densities, cells, keep=()))
+        densities /= total
+        return cls(cells, densities, float(top + math.log(total)))
+
+    @property
+    def notes(self) -> list[str]:
+        return self._notes()
+
+    @property
+    def masses(self) -> Array:
+        """The probability of each cell."""
+        masses = reduce(np.multiply.outer, [axis.widths for axis in self.cells.values()], 1.0)
+        return np.multiply(masses, self.densities, out=masses)
+
+    def mode(self) -> Array:
+        """The grid point of highest density."""
+        index = np.unravel_index(self.densities.argmax(), self.densities.shape)
+        return np.array([points[i] for points, i in zip(self.axes.values(), index, strict=True)])
+
+    def cov(self) -> Array:
+        cov = np.diag([self[name].var() for name in self])
+        levers = [(self.axes[name] - self[name].mean()) * self.cells[name].widths for name in self]
+        for i, j in zip(*np.triu_indices(len(cov), 1), strict=True):
+            pair = self.marginal(self.labels[i], self.labels[j])
+            cov[i, j] = cov[j, i] = levers[i] @ pair.densities @ levers[j]
+        return cov
+
+    def marginal(self, *names: str) -> "JointGrid":
+        """The joint answer for `names`, in that order, with the rest integrated out."""
+        places = [self.layout.place(name) for name in names]
+        if not names or len(set(names)) < len(names):
+            raise ValueError(f"give one or more different parameters to keep, not {names}")
+        densities = _integrate(self.densities, self.cells, keep=names)
+        cells = {name: self.cells[name] for name in names}
+        order = np.argsort(np.argsort(places))
+        return JointGrid(cells, densities.transpose(order), self.log_evidence, self._notes)
+
+    def slice(self, *, nearest: bool = False, **fixed: float) -> "JointGrid":
+        """The other parameters, given the `fixed` values, as in `result.slice(beta=3)["alpha"]`.
+
+        Log densities are interpolated between grid points, unless `nearest` is true.
+        """
+        cells, logs = dict(self.cells), _log(self.densities)
+        if len(fixed) >= len(cells):
+            raise ValueError(f"a slice must leave one of {self.labels} free")
+        for name, value in fixed.items():
+            self.layout.place(name)
+            k, axis = list(cells).index(name), cells.pop(name)
+            if not axis.edges[0] <= checks.number(name, value) <= axis.edges[-1]:
+                raise ValueError(
+                    f"{name} = {value} is off the grid, which runs from {axis.edges[0]:g} "
+                    f"to {axis.edges[-1]:g}"
+                )
+            position = np.interp(value, axis.points, np.arange(len(axis.points)))
+            i, part = divmod(round(position, 0 if nearest else 9), 1)
+            lower = logs.take(int(i), k)
+            logs = (1 - part) * lower + part * logs.take(int(i) + 1, k) if part else lower
+        sliced = JointGrid.from_logs(cells, logs)
+        log_evidence = self.log_evidence + sliced.log_evidence
+        return JointGrid(cells, sliced.densities, log_evidence, self._notes)
+
+    def levels(self, masses: Sequence[float] = (0.5, 0.95)) -> list[float]:
+        """For each mass, the density whose contour encloses the highest density region."""
+        targets = [checks.mass(mass) for mass in masses]
+        densities, weights = self.densities.ravel(), self.masses.ravel()
+        # The leading bits of a positive float put it in order, so only one bin needs sorting.
+        bins = densities.view(np.int64) >> 46
+        from_top = np.append(0, np.bincount(bins, weights)[::-1].cumsum())
+        levels = []
+        for target in targets:
+            passed = from_top.searchsorted(target * from_top[-1]) - 1
+            inside = (bins == len(from_top) - 2 - passed).nonzero()[0]
+            inside = inside[densities[inside].argsort()[::-1]]
+            held = from_top[passed] + weights[inside].cumsum()
+            levels.append(float(densities[inside[held[:-1].searchsorted(target)]]))
+        return levels
+
+    def sample(self, size: int, seed: Seed = None, *, jitter: bool = True) -> JointDraws:
+        """Draw cells by their mass. With `jitter`, spread each draw evenly over its cell."""
+        rng = checks.generator(seed)
+        chosen = rng.choice(self.densities.size, checks.size(size), p=self.masses.ravel())
+        indices = np.unravel_index(chosen, self.densities.shape)
+        columns = [
+            axis.jitter(index, rng) if jitter else axis.points[index]
+            for axis, index in zip(self.cells.values(), indices, strict=True)
+        ]
+        bounds = np.array([axis.edges[[0, -1]] for axis in self.cells.values()])
+        return JointDraws(self.layout, np.column_stack(columns), bounds)
+
+    @cached_property
+    def _marginals(self) -> list[Tabulated]:
+        return [
+            Tabulated(
+                axis, _integrate(self.densities, self.cells, (name,)) * axis.widths, self._notes
+            )
+            for name, axis in self.cells.items()
+        ]
+
+    def _marginal(self, i: int) -> Tabulated:
+        return self._marginals[i]
+
+    def _describe(self) -> str:
+        return f"On a grid of {' × '.join(f'{n:,}' for n in self.densities.shape)} points."
+
+
+def _integrate(densities: Array, cells: dict[str, Cells], keep: Sequence[str]) -> Array:
+    """Sum over every axis but those in `keep`, with each cell weighted by its width."""
+    for k, (name, axis) in reversed(list(enumerate(cells.items()))):
+        if name not in keep:
+            densities = np.einsum("...i,i->...", np.moveaxis(densities, k, -1), axis.widths)
+    return densities
+
+
+def _log(values: Array) -> Array:
+    with np.errstate(divide="ignore"):
+        return np.log(values)

@@ -1,0 +1,128 @@
+"""Any scipy distribution, as one of ours."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .checks import Array
+from .discrete import MAX_VALUES, Discrete
+from .distribution import Distribution
+from .scan import scan
+
+
+def from_scipy(dist: Any) -> Distribution:
+    """Wrap a scipy distribution: frozen or new style, continuous, discrete or a mixture.
+
+    >>> from scipy import stats
+    >>> from_scipy(stats.poisson(3)).hdr(0.9)
+    91.67% HDR: [1, 6]
+    """
+    from scipy import stats
+
+    if isinstance(dist, stats.rv_continuous | stats.rv_discrete):
+        if dist.numargs:
+            raise TypeError(f"dist needs its parameters, as in stats.{dist.name}({dist.shapes})")
+        dist = dist()
+    if not hasattr(dist, "support") or not hasattr(dist, "cdf"):
+        raise TypeError(f"dist must be a scipy distribution of one variable, not {dist!r:.60}")
+    low, high = dist.support()
+    if np.ndim(low):
+        raise ValueError(f"dist must be one distribution, not an array of {np.size(low)} of them")
+    if np.isnan(low):
+        raise ValueError(f"dist has parameters outside their range: {_name(dist)}")
+    table = getattr(dist, "dist", None)
+    if table is not None and hasattr(table, "xk"):
+        return Discrete(table.xk + (low - table.xk[0]), table.pk)
+    return ScipyDistribution(dist)
+
+
+class ScipyDistribution(Distribution):
+    """Passes each question on to scipy, whose two styles name their methods differently."""
+
+    def __init__(self, dist: Any, name: str | None = None) -> None:
+        self._dist, self._name = dist, name
+        self._frozen = hasattr(dist, "ppf")
+        low, high = dist.support()
+        self.support = (float(low), float(high))
+
+    @cached_property
+    def discrete(self) -> bool:  # type: ignore[override]
+        if self._frozen or not hasattr(self._dist, "pmf"):
+            return hasattr(getattr(self._dist, "dist", None), "pmf")
+        return bool(self._dist.pmf(self._dist.median()) > 0)
+
+    def mean(self) -> float:
+        return float(self._dist.mean())
+
+    def var(self) -> float:
+        return float(self._dist.var() if self._frozen else self._dist.variance())
+
+    def to_scipy(self) -> Any:
+        return self._dist
+
+    def _logpdf(self, x: Any) -> Any:
+        return self._dist.logpmf(x) if self.discrete else self._dist.logpdf(x)
+
+    def pdf(self, x: Any) -> Any:
+        # scipy's pdf keeps more digits than the exponential of its logpdf does.
+        with np.errstate(all="ignore"):
+            try:
+                density = self._dist.pmf(x) if self.discrete else self._dist.pdf(x)
+            except OverflowError:  # raised by some families next to a pole
+                return super().pdf(x)
+        return density if np.ndim(density) else float(density)
+
+    def _cdf(self, x: Any) -> Any:
+        return self._dist.cdf(self._step_down(x))
+
+    def _sf(self, x: Any) -> Any:
+        return (self._dist.sf if self._frozen else self._dist.ccdf)(self._step_down(x))
+
+    def _below(self, x: Any) -> Any:
+        return self._cdf(x) - self.pdf(x) if self.discrete else self._cdf(x)
+
+    def _quantile(self, p: Any) -> Any:
+        return np.clip(self._dist.ppf(p) if self._frozen else self._dist.icdf(p), *self.support)
+
+    def _isf(self, p: Any) -> Any:
+        return self._dist.isf(p) if self._frozen else self._dist.iccdf(p)
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        if self._frozen:
+            return self._dist.rvs(size=size, random_state=rng)
+        draws = self._dist.sample(size, rng=rng)
+        return draws.astype(np.int64) if self.discrete else draws
+
+    def _step_down(self, x: Any) -> Any:
+        """The new style interpolates a discrete cdf between whole numbers, so ask only at them."""
+        return np.floor(x) if self.discrete and not self._frozen else x
+
+    @cached_property
+    def _knots(self) -> tuple[Array, Array]:
+        return self._atoms(0.5) if self.discrete else scan(self)
+
+    def _atoms(self, mass: float) -> tuple[Array, Array]:
+        """Widen a window until each tail holds less than the least likely value of the HDR."""
+        centre, reach = self.median(), 16
+        while reach <= MAX_VALUES:
+            low, high = max(centre - reach, self.support[0]), min(centre + reach, self.support[1])
+            x = low + np.arange(round(high - low) + 1)
+            probabilities = self.pdf(x)
+            ordered = np.sort(probabilities)[::-1]
+            last = ordered.cumsum().searchsorted(mass)
+            tail = max(self._below(low), self._sf(high))
+            if tail <= 1e-15 or (last < len(x) and tail < ordered[last]):
+                return (x if low % 1 else x.astype(np.int64)), probabilities
+            reach *= 2
+        raise ValueError(f"{self._describe()} spreads over more than {MAX_VALUES:,} values")
+
+    def _describe(self) -> str:
+        return self._name or _name(self._dist)
+
+
+def _name(dist: Any) -> str:
+    if not hasattr(dist, "args"):
+        return type(dist).__name__
+    named = [f"{key}={value:.6g}" for key, value in dist.kwds.items()]
+    return f"{dist.dist.name}({', '.join([*(f'{value:.6g}' for value in dist.args), *named])})"

@@ -1,0 +1,122 @@
+"""A smooth density from draws, with no bandwidth to choose.
+
+A single bandwidth cannot suit both a narrow peak and a long tail, and it smears mass across
+bounds. So the draws go into bins that narrow wherever they bunch, and parabolas are fitted to
+the log heights of the bins, each over as wide a window as the noise allows.
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from .checks import Array
+
+BINS = 48  # before any are split
+WINDOWS = (4, 6, 9, 14, 21, 32, 48)
+
+
+def smooth(draws: Array, bounds: tuple[float, float]) -> tuple[Array, Array]:
+    """Points and a normalised density at them, for draws given in the order they were made."""
+    values, repeats = np.unique(draws, return_counts=True)
+    ranks = np.append(0, repeats.cumsum())
+    # Each distinct value owns the space halfway to its neighbours.
+    first, last = 1.5 * values[0] - values[1] / 2, 1.5 * values[-1] - values[-2] / 2
+    edges = np.r_[first, (values[:-1] + values[1:]) / 2, last].clip(*bounds)
+    clumping = _clumping(draws, values, ranks)
+    cuts = _cuts(edges, ranks, clumping)
+    edges, counts = edges[cuts], np.diff(ranks[cuts])
+    widths = np.diff(edges)
+    centres = edges[:-1] + widths / 2
+    log_heights = _fit(centres, np.log(counts / widths), counts / clumping)
+    return _curve(edges, log_heights, counts, bounds)
+
+
+def _clumping(draws: Array, values: Array, ranks: Array) -> float:
+    """How many successive draws are worth one independent draw, for the shape of the density."""
+    if len(draws) < 100 or np.all(np.diff(draws) >= 0):
+        return 1.0
+    rank = np.empty(len(draws))
+    rank[draws.argsort()] = np.repeat(ranks[:-1] + ranks[1:], np.diff(ranks)) / (2 * len(draws))
+    wave = np.cos(np.float32(5 * np.pi) * rank.astype(np.float32))
+    size = int(np.sqrt(len(draws)))
+    means = wave[: len(draws) // size * size].reshape(-1, size).mean(axis=1)
+    stays = np.diff(
+        np.r_[0, np.flatnonzero(np.diff(draws)) + 1, len(draws)]
+    )  # a chain's rejections
+    return float(max(size * means.var() / max(wave.var(), 1e-12), stays @ stays / len(draws)))
+
+
+def _cuts(edges: Array, ranks: Array, clumping: float) -> Array:
+    """Start from bins of equal count, and halve any whose halves clearly differ in density."""
+    total = ranks[-1]
+    fewest = max(4, min(3 * clumping, total / 50))
+    start = np.linspace(0, total, int(np.clip(total / fewest / 3, 1, BINS)) + 1)
+    cuts = np.unique(ranks.searchsorted(start))
+    while True:
+        low, high = cuts[:-1], cuts[1:]
+        middle = ranks.searchsorted((ranks[low] + ranks[high]) / 2).clip(low + 1, high - 1)
+        left, right = ranks[middle] - ranks[low], ranks[high] - ranks[middle]
+        with np.errstate(all="ignore"):
+            contrast = np.log(
+                left / (edges[middle] - edges[low]) * (edges[high] - edges[middle]) / right
+            )
+            noise = np.sqrt(clumping * (1 / left + 1 / right))
+        clear = np.abs(contrast) > np.minimum(2.5 * noise, 2)
+        clear |= (low == 0) | (high == len(edges) - 1)  # the tails need detail in any case
+        split = clear & (np.minimum(left, right) >= fewest)
+        if not split.any():
+            # Values a rounding error apart can leave a bin with no width.
+            return cuts[np.append(True, np.diff(edges[cuts]) > 0)]
+        cuts = np.union1d(cuts, middle[split])
+
+
+def _fit(x: Array, y: Array, weights: Array) -> Array:
+    """Average, at each bin, the parabolas through it, favouring wide windows that fit well."""
+    total, votes = 1e-2 * weights * y, 1e-2 * weights
+    noise = 1.0
+    for size in sorted({min(size, len(y)) for size in WINDOWS} - {1, 2, 3}):
+        index = sliding_window_view(np.arange(len(y)), size)
+        w, window = weights[index], x[index]
+        t = (window - window[:, :1]) / (window[:, -1:] - window[:, :1])
+        # Gram-Schmidt on 1, t and t², which gives the least-squares fit in every window at once.
+        residual, basis = y[index], list[Array]()
+        for power in (np.ones_like(t), t, t * t):
+            for done in basis:
+                power = power - done * (w * done * power).sum(axis=1, keepdims=True)
+            basis.append(power / np.sqrt((w * power * power).sum(axis=1, keepdims=True) + 1e-300))
+            residual = residual - basis[-1] * (w * basis[-1] * residual).sum(axis=1, keepdims=True)
+        misfit = (w * residual**2).sum(axis=1, keepdims=True)
+        if size == WINDOWS[0] and len(y) > 10:
+            # The narrowest windows mostly fit, with a median misfit of 0.45. Far more is noise.
+            noise = max(1.0, float(np.median(misfit)) / 0.9)
+        surprise = (misfit / noise - (size - 3)) / np.sqrt(2 * (size - 3))
+        taper = np.tile(np.sin(np.pi * (np.arange(size) + 0.5) / size) ** 2, (len(index), 1))
+        taper[0, : size // 2] = taper[-1, size // 2 :] = 1  # no other window speaks for the ends
+        support = w.sum(axis=1, keepdims=True)
+        vote = size * support * taper * np.exp(-(np.maximum(surprise, 0) ** 2) / 2)
+        total += np.bincount(index.ravel(), (vote * (y[index] - residual)).ravel())
+        votes += np.bincount(index.ravel(), vote.ravel())
+    return total / votes
+
+
+def _curve(
+    edges: Array, log_heights: Array, counts: Array, bounds: tuple[float, float]
+) -> tuple[Array, Array]:
+    """Join the bins' heights, keeping a wide empty bin flat so that it gains no mass."""
+    widths = np.diff(edges)
+    left = edges[:-1] + np.minimum(widths, 4 * np.append(np.inf, widths[:-1])) / 2
+    right = edges[1:] - np.minimum(widths, 4 * np.append(widths[1:], np.inf)) / 2
+    nodes = np.column_stack([left, right]).ravel()
+    # Reach a bound if the draws come as near to it as their spacing would let them.
+    reach = 10 * widths / counts
+    low = bounds[0] if edges[0] - bounds[0] < reach[0] else edges[0]
+    high = bounds[1] if bounds[1] - edges[-1] < reach[-1] else edges[-1]
+    knots = np.unique(np.r_[low, nodes, high])
+    x = np.unique(np.interp(np.arange(4 * len(knots) - 3) / 4, np.arange(len(knots)), knots))
+    heights = np.repeat(log_heights, 2)
+    # Carry the last slope across the outer half of each end bin, but not far uphill.
+    first, last = (
+        heights[end] + (min(0.3, (heights[end] - heights[inner]) * 0.7) if len(widths) > 1 else 0)
+        for end, inner in ((0, 2), (-1, -3))
+    )
+    density = np.exp(np.interp(x, np.r_[low, nodes, high], np.r_[first, heights, last]))
+    return x, density / np.trapezoid(density, x)

@@ -1,0 +1,103 @@
+"""A density that is known at the points of a grid."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .checks import Array
+from .distribution import Distribution
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """One axis of a grid: points, the edges of their cells, and the width that each stands for."""
+
+    points: Array
+    edges: Array
+    widths: Array
+
+    @classmethod
+    def between(cls, edges: Array) -> "Cells":
+        """Cells with the given edges and a point in the middle of each."""
+        return cls((edges[:-1] + edges[1:]) / 2, edges, np.diff(edges))
+
+    @classmethod
+    def around(cls, points: Array) -> "Cells":
+        """Cells around the given points, which reach no further than the outermost two.
+
+        Evenly spaced points all have the same weight, the outermost too, as in a plain sum.
+        Points that are evenly spaced in their logarithm are weighed on that scale.
+        """
+        if points[0] > 0 and len(points) > 2:
+            steps = np.diff(np.log(points))
+            if np.allclose(steps, steps[0], rtol=1e-9, atol=0):
+                inner = points[:-1] * np.exp(steps / 2)
+                return cls(points, np.r_[points[0], inner, points[-1]], points * steps.mean())
+        inner = (points[:-1] + points[1:]) / 2
+        return cls(points, np.r_[points[0], inner, points[-1]], np.gradient(points))
+
+    def jitter(self, index: Array, rng: np.random.Generator) -> Array:
+        """A value drawn evenly from each of the cells `index`."""
+        return rng.uniform(self.edges[index], self.edges[index + 1])
+
+
+class Tabulated(Distribution):
+    """One parameter on a grid: `points`, with the `masses` and `densities` of their cells.
+
+    Moments are sums over the points. Quantiles and draws spread each cell's mass evenly
+    between its `edges`, and `pdf` joins the densities with straight lines.
+    """
+
+    def __init__(self, cells: Cells, masses: Array, notes: Callable[[], list[str]] = list) -> None:
+        self.cells, self.points, self.edges = cells, cells.points, cells.edges
+        self.masses = masses / masses.sum()
+        self.densities = self.masses / cells.widths
+        self.support = (float(self.edges[0]), float(self.edges[-1]))
+        self._notes = notes
+
+    @property
+    def notes(self) -> list[str]:
+        return self._notes()
+
+    def mean(self) -> float:
+        origin = self.points[self.masses.argmax()]  # avoids cancellation far from zero
+        return float(origin + self.masses @ (self.points - origin))
+
+    def var(self) -> float:
+        return float(self.masses @ (self.points - self.mean()) ** 2)
+
+    def mode(self) -> float:
+        """The grid point of highest density. Among ties, the one nearest the median."""
+        tops = self.points[self.densities >= self.densities.max() * (1 - 1e-10)]
+        return float(tops[np.abs(tops - self.median()).argmin()])
+
+    def _logpdf(self, x: Any) -> Any:
+        return np.log(self._height(x))
+
+    def _height(self, x: Any) -> Any:
+        return np.interp(x, self.points, self.densities)
+
+    def _cdf(self, x: Any) -> Any:
+        return np.interp(x, self.edges, self._cumulative)
+
+    def _quantile(self, p: Any) -> Any:
+        cumulative = self._cumulative
+        i = cumulative.searchsorted(np.maximum(p, 1e-300)) - 1
+        part = (p - cumulative[i]) / (cumulative[i + 1] - cumulative[i])
+        return self.edges[i] + part * (self.edges[i + 1] - self.edges[i])
+
+    @cached_property
+    def _cumulative(self) -> Array:
+        cumulative = np.append(0, self.masses.cumsum())
+        return cumulative / cumulative[-1]
+
+    @cached_property
+    def _knots(self) -> tuple[Array, Array]:
+        x = np.union1d(self.points, self.support)
+        return x, self._height(x)
+
+    def _describe(self) -> str:
+        return f"Grid of {len(self.points):,} points"

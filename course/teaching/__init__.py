@@ -1,0 +1,1 @@
+"""Running a class: opening, refreshing, handing out and marking notebooks."""

@@ -1,0 +1,48 @@
+"""Where the course's notebooks are, and how to write a file without ever losing half of it."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parents[1]
+FOLDERS = ("lectures", "exercises")
+
+
+def checkout() -> Path | None:
+    """The checkout that we are inside, or else the one that the package is installed from."""
+    for folder in (Path.cwd(), *Path.cwd().parents, PACKAGE.parent):
+        if (folder / "lectures").is_dir() and (folder / "course" / "teaching" / "lab.py").is_file():
+            return folder
+    return None
+
+
+def shipped() -> Path:
+    """The folder that holds this version's own lectures."""
+    inside = PACKAGE / "notebooks"
+    return inside if inside.is_dir() else PACKAGE.parent
+
+
+def notebooks_in(*paths: Path) -> list[Path]:
+    """The notebooks at or below `paths`, without Jupyter's hidden checkpoints."""
+    found = []
+    for path in paths:
+        if not path.exists():
+            raise FileNotFoundError(f"{path} does not exist")
+        below = sorted(path.rglob("*.ipynb")) if path.is_dir() else [path]
+        found += [p for p in below if not any(n.startswith(".") for n in p.relative_to(path).parts)]
+    return found
+
+
+def write(path: Path, content: bytes) -> None:
+    """Replace `path` in one step, so that an interruption leaves the old file whole."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def cores() -> int:
+    """How many processors we may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

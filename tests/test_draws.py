@@ -1,0 +1,113 @@
+"""Answers from draws, and the smooth densities behind their HDRs."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy import stats
+
+from course import Beta, Draws, Normal, rejection, transforms
+
+SEEDS = pytest.mark.parametrize("seed", range(5))
+
+
+def random_walk(step, size, rng):
+    x, path = 0.0, []
+    for jump, threshold in zip(rng.normal(0, step, size), np.log(rng.random(size)), strict=True):
+        x += jump if threshold < (x * x - (x + jump) ** 2) / 2 else 0
+        path.append(x)
+    return path
+
+
+@pytest.mark.parametrize("kind", [list, tuple, np.array, pd.Series])
+def test_summaries_are_numpys(kind):
+    values = np.random.default_rng(0).normal(size=101)
+    draws = Draws(kind(values))
+    assert (draws.mean(), draws.sd()) == pytest.approx((values.mean(), values.std(ddof=1)))
+    assert_allclose(draws.quantile([0, 0.123, 0.5, 1]), np.quantile(values, [0, 0.123, 0.5, 1]))
+    assert draws.probability(0.5, 1) == pytest.approx(np.mean((values >= 0.5) & (values <= 1)))
+
+
+@SEEDS
+@pytest.mark.parametrize("order", [np.asarray, np.sort, np.random.default_rng(0).permutation])
+def test_two_peaks_give_two_pieces(seed, order):
+    values = np.random.default_rng(seed).normal(np.repeat([-50, 50], 10_000))
+    assert_allclose(
+        Draws(order(values)).hdr(0.95).intervals, [(-51.96, -48.04), (48.04, 51.96)], atol=0.15
+    )
+
+
+@SEEDS
+def test_a_small_narrow_distant_peak_gets_its_own_piece(seed):
+    rng = np.random.default_rng(seed)
+    values = np.where(
+        rng.random(20_000) < 0.02, rng.normal(1e3, 0.01, 20_000), rng.normal(size=20_000)
+    )
+    assert_allclose(Draws(values).hdr(0.95).intervals, [(-1.95, 1.95), (999.98, 1000.02)], atol=0.1)
+
+
+@SEEDS
+@pytest.mark.parametrize("step", [0.2, 1, 2.4, 10])
+def test_correlated_draws_give_one_piece(seed, step):
+    path = random_walk(step, 20_000, np.random.default_rng(seed))
+    assert_allclose(Draws(path).hdr(0.95).intervals, [(-1.96, 1.96)], atol=0.4)
+
+
+@SEEDS
+@pytest.mark.parametrize(
+    ("peer", "expected", "tolerance"),
+    [
+        (stats.beta(4, 2), [(0.3299, 0.9740)], 0.012),
+        (stats.beta(0.5, 0.5), [(0, 0.4608), (0.5392, 1)], 0.08),
+        (stats.expon(), [(0, 2.996)], 0.12),
+        (stats.cauchy(), [(-12.7, 12.7)], 1.7),
+        (stats.norm(1e9, 1e-3), [(1e9 - 1.96e-3, 1e9 + 1.96e-3)], 8e-5),
+    ],
+)
+def test_shapes(seed, peer, expected, tolerance):
+    draws = Draws(peer.rvs(20_000, random_state=seed), bounds=peer.support())
+    assert_allclose(draws.hdr(0.95).intervals, expected, atol=tolerance, rtol=0)
+    assert draws.hdr(0.95).mass == pytest.approx(0.95, abs=1e-3)
+
+
+@SEEDS
+def test_the_density_respects_a_bound(seed):
+    draws = Draws(np.random.default_rng(seed).exponential(size=20_000), bounds=(0, None))
+    assert 0.85 < draws.pdf(0) < 1.1
+    assert draws.pdf(-1e-9) == 0
+    x = np.linspace(0, 15, 30_001)
+    assert np.trapezoid(draws.pdf(x), x) == pytest.approx(1, abs=1e-3)
+    assert np.abs(draws.pdf(x) - np.exp(-x)).max() < 0.08
+
+
+def test_whole_numbers_are_discrete():
+    draws = Draws([0, 0, 0, 1, 3, 3, 3, 3, 4, 4])
+    assert (draws.pdf(3), draws.mode(), draws.probability(3, 4)) == pytest.approx((0.4, 3, 0.6))
+    assert draws.hdr(0.9).intervals == [(0, 0), (3, 4)]
+    assert Draws([True, False, True, True]).mean() == 0.75
+
+
+@pytest.mark.parametrize(
+    "values", [[2.5], [2.5] * 50, [1.0, 2.0], [1.0] * 99 + [2.0], [0.1, 0.5, 0.7]]
+)
+def test_very_few_values_still_answer(values):
+    region = Draws(values).hdr(0.9)
+    assert np.median(values) in region
+    assert region.mass >= 0.5
+
+
+def test_changing_variable_maps_the_draws_and_the_bounds():
+    draws = Draws(Beta(4, 2).sample(20_000, seed=1), bounds=(0, 1))
+    assert draws.transform(transforms.odds).support == (0, np.inf)
+    assert_allclose(
+        draws.transform(transforms.logit).hdr(0.95).intervals, [(-1.0165, 2.7788)], atol=0.08
+    )
+    assert draws.transform(np.square).mean() == pytest.approx(10 / 21, abs=0.006)
+
+
+def test_rejection_sampling():
+    darts = rejection(stats.beta(4, 2).logpdf, Normal(0.7, sd=0.3), ceiling=2, size=20_000, seed=1)
+    assert darts.accepted.mean() == pytest.approx(0.5, abs=0.015)
+    assert stats.kstest(darts.draws.values, stats.beta(4, 2).cdf).pvalue > 0.01
+    with pytest.raises(ValueError, match="ceiling 1.5 is too low"):
+        rejection(Beta(4, 2).logpdf, Beta(1, 1), ceiling=1.5, size=100, seed=1)
