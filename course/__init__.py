@@ -15,11 +15,14 @@ from .inference.gaussian import laplace
 from .inference.grids import grid
 from .inference.rejection import rejection
 from .probability import transforms
+from .probability.dirichlet import Dirichlet
 from .probability.discrete import BetaBinomial, Discrete
 from .probability.distribution import summary
 from .probability.draws import Draws
 from .probability.families import Beta, Flat, Gamma, LogFlat, Normal, StudentT
 from .probability.hypotheses import Hypotheses, population
+from .probability.jacobian import reparametrise
+from .probability.mean_and_variance import NormalInverseGamma, ScaledInverseChiSquared
 from .probability.multivariate import MultivariateNormal
 from .probability.scipy_bridge import from_scipy
 from .probability.text import Table
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Beta",
     "BetaBinomial",
+    "Dirichlet",
     "Discrete",
     "Draws",
     "Flat",
@@ -39,6 +43,8 @@ __all__ = [
     "LogFlat",
     "MultivariateNormal",
     "Normal",
+    "NormalInverseGamma",
+    "ScaledInverseChiSquared",
     "StudentT",
     "Table",
     "datasets",
@@ -52,6 +58,7 @@ __all__ = [
     "population",
     "predictive",
     "rejection",
+    "reparametrise",
     "summary",
     "transforms",
     "update",

@@ -86,3 +86,90 @@ def placenta_previa() -> Dataset:
     As given by Gelman et al., Bayesian Data Analysis, 3rd edition, section 2.4.
     """
     return Dataset("placenta_previa", placenta_previa.__doc__)
+
+
+def cavendish() -> Dataset:
+    """29 measurements of the mean density of the Earth, as a multiple of that of water.
+
+    H. Cavendish (1798), Experiments to determine the density of the Earth, Philosophical
+    Transactions 88, 469-526. The third value, printed as 4.88, is the 5.88 that he worked with.
+    """
+    return Dataset("cavendish", cavendish.__doc__)
+
+
+def newcomb() -> Dataset:
+    """66 timings of light over a fixed path; deviation is nanoseconds less 24,800.
+
+    Made by S. Newcomb in 1882, as given by S. M. Stigler (1977), Do robust estimators work with
+    real data?, Annals of Statistics 5, 1055-1098, where the true value is put at 33.02.
+    """
+    return Dataset("newcomb", newcomb.__doc__)
+
+
+def mendel() -> Dataset:
+    """639 pea plants, counted by genotype for seed shape (A is round) and colour (B is yellow).
+
+    G. Mendel (1866), Versuche über Pflanzen-Hybriden: the three-factor cross, summed over its third
+    factor, as given by R. A. Fisher (1936), Annals of Science 1, 115-137.
+    """
+    return Dataset("mendel", mendel.__doc__)
+
+
+def galton() -> Dataset:
+    """Heights in inches, grouped by the inch, of 928 adults and the average of their parents'.
+
+    F. Galton (1886), Regression towards mediocrity in hereditary stature, Journal of the
+    Anthropological Institute 15, 246-263. Women's heights were multiplied by 1.08.
+    """
+    return Dataset("galton", galton.__doc__)
+
+
+def air_conditioners() -> Dataset:
+    """Hours between failures of the air conditioning in two Boeing 720 aircraft, sorted by size.
+
+    F. Proschan (1963), Theoretical explanation of observed decreasing failure rate, Technometrics
+    5, 375-383. The aircraft are the seventh and ninth of Cox and Snell, Applied Statistics.
+    """
+    return Dataset("air_conditioners", air_conditioners.__doc__)
+
+
+def horse_kicks() -> Dataset:
+    """Soldiers killed by horse kicks in each of 14 Prussian army corps, yearly from 1875 to 1894.
+
+    L. von Bortkiewicz (1898), Das Gesetz der kleinen Zahlen.
+    """
+    return Dataset("horse_kicks", horse_kicks.__doc__)
+
+
+def coal() -> Dataset:
+    """Dates, in years, of the 191 British coal-mine explosions of 1851-1962 that killed ten or more.
+
+    R. G. Jarrett (1979), A note on the intervals between coal-mining disasters, Biometrika 66,
+    191-193. Two fell on the same day.
+    """
+    return Dataset("coal", coal.__doc__)
+
+
+def eight_schools() -> Dataset:
+    """The effect of coaching on a test score in eight schools, with its standard error, in points.
+
+    D. B. Rubin (1981), Estimation in parallel randomized experiments, Journal of Educational
+    Statistics 6, 377-401, rounded as by Gelman et al., Bayesian Data Analysis, 3rd edition.
+    """
+    return Dataset("eight_schools", eight_schools.__doc__)
+
+
+def faithful() -> Dataset:
+    """272 eruptions of the Old Faithful geyser: the duration and the wait, both in minutes.
+
+    As given by W. Härdle (1991), Smoothing Techniques with Implementation in S.
+    """
+    return Dataset("faithful", faithful.__doc__)
+
+
+def weldon() -> Dataset:
+    """How many of 26,306 throws of 12 dice had each number of fives and sixes; 10 means 10 or more.
+
+    Thrown by W. F. R. Weldon, as given by K. Pearson (1900), Philosophical Magazine 50, 157-175.
+    """
+    return Dataset("weldon", weldon.__doc__)

@@ -8,10 +8,8 @@ from typing import Any
 
 import ipywidgets as widgets
 
-GREEK = {
-    "alpha": "α", "beta": "β", "delta": "δ", "theta": "θ", "lam": "λ", "mu": "μ", "nu": "ν",
-    "rho": "ρ", "sigma": "σ", "tau": "τ", "phi": "φ", "kappa": "κ",
-}  # fmt: skip
+from .style import symbol
+
 DECADE = (1, 1.1, 1.2, 1.3, 1.5, 1.7, 2, 2.2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
 FORMS = '(low, high), (low, high, step), (low, high, "log"), a list of choices, True or False'
 
@@ -40,7 +38,7 @@ class Controls:
             if name in self.limited_by:
                 spec = (spec[0], _top_of(name, spec[1], specs), *spec[2:])
             widget = self.widgets[name] = _widget(name, spec, parameters[name].default)
-            widget.description = labels.get(name, GREEK.get(name, name.replace("_", " ")))
+            widget.description = labels.get(name, symbol(name))
             widget.layout.width = "376px"
             widget.observe(self._changed, "value")
         longest = max((len(widget.description) for widget in self.widgets.values()), default=0)

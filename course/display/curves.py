@@ -182,7 +182,9 @@ def _bulk(answer: Distribution, region: Region | None) -> Span:
         end for pair in (region.intervals if region else []) for end in pair if least < end < most
     ]
     low, high = min([low, *ends]), max([high, *ends])
-    if most - least < max(5 * (high - low), 30 * answer.discrete):
+    if most - least < max(
+        (5 if (least, most) == (0, 1) else 1.3) * (high - low), 30 * answer.discrete
+    ):
         return least, most
     pad = 0.1 * (high - low) or 1
     return (least if low - least < 3 * pad else low - pad), (
@@ -194,7 +196,7 @@ def _outline(answer: Distribution, view: Span) -> tuple[Array, Array]:
     """Points along the density, which run on past `view` in case other curves widen the axes."""
     if isinstance(answer, Tabulated):
         edges = np.repeat(answer.edges, 2)
-        if len(answer.points) <= 200 or answer.masses.max() > 0.05:
+        if len(answer.points) < 200 or answer.masses.max() > 0.15:
             return edges[1:-1], np.repeat(answer.densities, 2)
         return answer._knots
     (low, high), width = view, view[1] - view[0]

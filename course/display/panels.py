@@ -14,7 +14,7 @@ Panels: TypeAlias = int | str | Sequence[str]
 
 WIDTH, HEIGHT = 784, 320
 DENSITY = 2  # picture pixels to a CSS pixel, so that pictures are sharp on any screen
-LEFT, RIGHT, BOTTOM, TOP = 70, 20, 46, 50
+LEFT, RIGHT, BOTTOM, TOP = 70, 26, 46, 50
 KINDS = ("plain", "square", "ternary", "3d")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -52,10 +52,10 @@ def add_panels(figure: Figure, kinds: list[str], *, fitted: bool = False) -> lis
     for i, (kind, width) in enumerate(zip(kinds, widths, strict=True)):
         ax = _add(figure, slots[i], kind)
         if not fitted:
-            before, after = (45, 45) if kind == "ternary" else (LEFT, RIGHT)
+            before, after, below = (45, 45, 30) if kind == "ternary" else (LEFT, RIGHT, BOTTOM)
             box = (
                 (left + before) / WIDTH,
-                BOTTOM / height,
+                below / height,
                 (width - before - after) / WIDTH,
                 tall / height,
             )
@@ -81,13 +81,12 @@ def _add(figure: Figure, slot: Any, kind: str) -> Any:
             axis.set_label_text(label)
             axis.set_label_rotation_mode("horizontal")
             axis.set_ticks([0.2, 0.4, 0.6, 0.8])
-            axis.set_tick_params(labelrotation="horizontal", labelsize=9)
+            axis.set_tick_params(labelsize=9)
         ax.grid(True)
-        ax.set_title("", y=1.13)  # clear of the top corner's label
     if kind != "3d":
         # The frame goes under the data, so that an explorer can draw it once and keep it.
-        for part in (*axes_of(ax), *ax.spines.values()):
-            part.set_zorder(-10)
+        for depth, part in enumerate((*axes_of(ax), *ax.spines.values())):
+            part.set_zorder(depth - 20)
     return ax
 
 
@@ -122,8 +121,10 @@ def add_legend(figure: Figure, entries: dict[str, Any]) -> Legend:
     return legend
 
 
-def tidy_log_ticks(ax: Any) -> None:
-    """Label a log axis 0.1, 1, 10 in plain text, which is clearer and much faster than mathtext."""
+def tidy(ax: Any) -> None:
+    """Lift a triangle's title off its top label, and label a log axis 0.1, 1, 10 in plain text."""
+    if ax.name == "ternary":
+        ax.title.set_y(1.1)
     for axis in axes_of(ax):
         if isinstance(axis.get_major_formatter(), ticker.LogFormatterSciNotation):
             low, high = sorted(axis.get_view_interval())
@@ -147,6 +148,6 @@ def _log_label(value: float, _: Any) -> str:
 def finish(figure: Figure) -> None:
     """Add the legend and tidy the ticks, once a drawing function has done its work."""
     for ax in figure.axes:
-        tidy_log_ticks(ax)
+        tidy(ax)
     if entries := legend_entries(figure.axes):
         add_legend(figure, entries)

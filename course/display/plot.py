@@ -3,7 +3,9 @@
 from .crowds import bars, population
 from .curves import density, histogram, intervals, likelihood, mark
 from .pictures import figure
+from .planes import contours, corner, level_lines, scatter
 from .style import GREY, INK, LIKELIHOOD, POSTERIOR, PRIOR, PURPLE, RED, SKY
+from .triangles import simplex, ternary
 
 __all__ = [
     "GREY",
@@ -15,11 +17,17 @@ __all__ = [
     "RED",
     "SKY",
     "bars",
+    "contours",
+    "corner",
     "density",
     "figure",
     "histogram",
     "intervals",
+    "level_lines",
     "likelihood",
     "mark",
     "population",
+    "scatter",
+    "simplex",
+    "ternary",
 ]

@@ -13,7 +13,7 @@ from matplotlib.collections import PathCollection
 from ..probability.checks import Array
 from .guard import Guard, NeedsFreshFigure
 from .limits import Limits, stepped
-from .panels import add_legend, add_panels, axes_of, legend_entries, new_figure, tidy_log_ticks
+from .panels import add_legend, add_panels, axes_of, legend_entries, new_figure, tidy
 
 WHITE = 0xFFFFFFFF
 MAX_LAYERS = 100
@@ -136,7 +136,7 @@ class Panel:
                 wanted = getattr(self.ax, f"get_{name}lim")()
                 limits = stepped(wanted, self.limits.get((name, scale)), log=scale == "log")
                 self.limits[name, scale] = getattr(self.ax, f"set_{name}lim")(limits, emit=False)
-        tidy_log_ticks(self.ax)
+        tidy(self.ax)
 
     def scenery(self) -> list[tuple[Hashable, list[Artist]]]:
         """The parts that seldom change, each with a key that says all that it shows."""
@@ -144,15 +144,17 @@ class Panel:
         parts: list[tuple[Hashable, list[Artist]]] = [(("title", ax.get_title()), [ax.title])]
         if not ax.axison:
             return parts
-        for i, axis in enumerate(axes_of(ax)):
-            key: tuple[Any, ...] = (i, axis.get_label_text())
-            if self._scales:
-                key += (*axis.get_view_interval(), axis.get_scale(), self.guard.calls.get("grid"))
-                if "locator_params" in self.guard.calls or _tickers(axis) != self._tickers[i]:
-                    ticks = axis.get_majorticklocs()
-                    key += (*ticks, *axis.get_major_formatter().format_ticks(ticks))
-            parts.append((key, [axis]))
-        return [*parts, ("spines", list(ax.spines.values()))]
+        spines, calls = list(ax.spines.values()), self.guard.calls
+        if not self._scales:  # a triangle, of which only the labels can change
+            labels = tuple(axis.get_label_text() for axis in axes_of(ax))
+            return [*parts, (labels, [*axes_of(ax), *spines])]
+        for i, axis in enumerate(self._scales.values()):
+            key = (i, axis.get_label_text(), *axis.get_view_interval(), axis.get_scale())
+            if "locator_params" in calls or _tickers(axis) != self._tickers[i]:
+                ticks = axis.get_majorticklocs()
+                key += (*ticks, *axis.get_major_formatter().format_ticks(ticks))
+            parts.append(((key, calls.get("grid")), [axis]))
+        return [*parts, ("spines", spines)]
 
 
 def _tickers(axis: Any) -> tuple[Any, ...]:

@@ -1,5 +1,6 @@
 """One look for the whole course, in the colour-blind-safe palette of Okabe and Ito."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,6 +21,11 @@ ROLES: dict[str, dict[str, Any]] = {
     "exact": {"color": INK, "linewidth": 1.3},
 }
 OTHERS = (POSTERIOR, RED, PURPLE, SKY, INK, GREY)
+GREEK = {
+    "alpha": "α", "beta": "β", "delta": "δ", "theta": "θ", "lam": "λ", "mu": "μ", "nu": "ν",
+    "rho": "ρ", "sigma": "σ", "tau": "τ", "phi": "φ", "kappa": "κ",
+}  # fmt: skip
+SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 _SHEET = dict(
     matplotlib.rc_params_from_file(
@@ -50,3 +56,16 @@ def look(ax: Any, label: str | None, style: dict[str, Any]) -> dict[str, Any]:
         role = {"color": min(OTHERS, key=used.count)}
     given = normalize_kwargs(style, Line2D)
     return {"label": label or "_", **(role or {}), **given}
+
+
+def symbol(name: str | int) -> str:
+    """A parameter's name as the lectures write it. An index counts from 0, and its symbol from 1.
+
+    >>> symbol("theta2"), symbol("mu[3]"), symbol("log_dose"), symbol(0)
+    ('θ₂', 'μ[3]', 'log dose', 'θ₁')
+    """
+    name = name if isinstance(name, str) else f"theta{name + 1}"
+    parts = re.fullmatch(r"([a-z]+)(\d*)(\[.*\])?", name)
+    if parts and parts[1] in GREEK:
+        return GREEK[parts[1]] + parts[2].translate(SUBSCRIPTS) + (parts[3] or "")
+    return name.replace("_", " ")

@@ -1,22 +1,19 @@
 """The exact route, for priors whose family the data do not change."""
 
 import inspect
-import math
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 from scipy import special
 
-from ..probability import checks
-from ..probability.discrete import BetaBinomial
-from ..probability.families import Beta, Flat, Normal
 from ..probability.hypotheses import Hypotheses
 from . import likelihood
+from .pairs import PAIRS, Pair
 
 
 def update(prior: Any, data: Any) -> Any:
     """The exact posterior. For `Hypotheses`, `data` maps each one to Pr(data | hypothesis).
 
+    >>> from course import Beta
     >>> update(Beta(1, 1), likelihood.Binomial(successes=3, trials=4))
     Beta(4, 2)
     """
@@ -37,8 +34,9 @@ def update(prior: Any, data: Any) -> Any:
 def log_evidence(prior: Any, data: Any) -> float:
     """ln p(data): the likelihood averaged over the prior, which must be proper.
 
-    >>> round(math.exp(log_evidence(Beta(1, 1), likelihood.Binomial(successes=3, trials=4))), 6)
-    0.2
+    >>> from course import Beta
+    >>> round(log_evidence(Beta(1, 1), likelihood.Binomial(successes=3, trials=4)), 4)
+    -1.6094
     """
     if isinstance(prior, Hypotheses):
         return float(special.logsumexp(prior._log_joint(data)))
@@ -54,6 +52,7 @@ def log_evidence(prior: Any, data: Any) -> float:
 def predictive(belief: Any, kind: type, **settings: Any) -> Any:
     """The distribution of new data of some `kind`, averaged over a prior or a posterior.
 
+    >>> from course import Beta, Normal
     >>> predictive(Beta(4, 2), likelihood.Binomial, trials=10)
     BetaBinomial(10, 4, 2)
     >>> predictive(Normal(0, sd=3), likelihood.Gaussian, sd=4)
@@ -72,59 +71,6 @@ def predictive(belief: Any, kind: type, **settings: Any) -> Any:
     except TypeError as error:
         raise TypeError(f"to predict {kind.__name__} data from {belief}: {error}") from None
     return rule(belief, **settings)
-
-
-def _update_beta(prior: Beta, data: likelihood.Trials) -> Beta:
-    return Beta(prior.a + data.successes, prior.b + data.failures)
-
-
-def _predict_count(belief: Beta, trials: int) -> BetaBinomial:
-    return BetaBinomial(trials, belief.a, belief.b)
-
-
-def _update_mean(prior: Normal | Flat, data: likelihood.Gaussian) -> Normal:
-    if data.sd is None:
-        raise ValueError(
-            f"a {type(prior).__name__} prior is conjugate only if the sd is known: "
-            "use likelihood.Gaussian(values, sd=...), or grid, laplace or mcmc"
-        )
-    if isinstance(prior, Flat):
-        return Normal(data.mean, sd=data.weight**-0.5)
-    # The prior counts as one more measurement.
-    both = likelihood.Gaussian([prior.mean(), data.mean], sd=[prior.sd(), data.weight**-0.5])
-    return Normal(both.mean, sd=both.weight**-0.5)
-
-
-def _predict_measurement(belief: Normal, sd: float) -> Normal:
-    return Normal(belief.mean(), sd=math.hypot(belief.sd(), checks.positive("sd", sd)))
-
-
-def _evidence_at_the_mean(prior: Any, data: Any, posterior: Any) -> float:
-    """Bayes's theorem solved for its denominator, which holds at any parameter value."""
-    value = posterior.mean()
-    return data.log(value) + prior.logpdf(value) - posterior.logpdf(value)
-
-
-def _beta_evidence(prior: Beta, data: likelihood.Trials, posterior: Beta) -> float:
-    ratio = special.betaln(posterior.a, posterior.b) - special.betaln(prior.a, prior.b)
-    return data._log_constant + ratio
-
-
-class Pair(NamedTuple):
-    """A family of priors, a kind of data, and the three things that they give exactly."""
-
-    prior: Any
-    data: type
-    update: Callable[..., Any]
-    predictive: Callable[..., Any]
-    log_evidence: Callable[..., float] = _evidence_at_the_mean
-
-
-PAIRS = [
-    Pair(Beta, likelihood.Bernoulli, _update_beta, lambda b: _predict_count(b, 1), _beta_evidence),
-    Pair(Beta, likelihood.Binomial, _update_beta, _predict_count, _beta_evidence),
-    Pair(Normal | Flat, likelihood.Gaussian, _update_mean, _predict_measurement),
-]
 
 
 def _pair(prior: Any, kind: type) -> Pair:

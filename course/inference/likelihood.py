@@ -12,7 +12,9 @@ from scipy import special
 
 from ..probability import checks
 from ..probability.checks import Array
+from ..probability.dirichlet import log_orderings, log_product
 from ..probability.distribution import Immutable, plain
+from ..probability.multivariate import MultivariateNormal, vectors
 
 
 class Likelihood(Immutable):
@@ -70,6 +72,85 @@ class Binomial(Trials):
         super().__init__(y.sum(), n.sum(), _log_choose(n, y).sum())
 
 
+class NegativeBinomial(Trials):
+    """How many `trials` it took to reach a fixed number of `successes`, once or several times.
+
+    It counts all the trials, where scipy and numpy count only the failures.
+
+    >>> round(math.exp(NegativeBinomial(trials=7, successes=3).log(0.4)), 6)
+    0.124416
+    """
+
+    def __init__(self, *, trials: ArrayLike, successes: ArrayLike) -> None:
+        r, n = _successes_and_trials(successes, trials, least=1)
+        super().__init__(r.sum(), n.sum(), _log_choose(n - 1, r - 1).sum())
+
+
+class Events(Likelihood):
+    """Data whose likelihood is a constant times λ^events exp(-λ exposure)."""
+
+    def __init__(self, n: int, events: float, exposure: float, log_constant: float) -> None:
+        self.n, self.events, self.exposure = n, int(events), float(exposure)
+        self._log_constant = float(log_constant)
+
+    def log(self, rate: ArrayLike) -> Any:
+        """The log likelihood of the rate of events."""
+        rate = np.asarray(rate, dtype=float)
+        with np.errstate(all="ignore"):
+            kernel = special.xlogy(self.events, rate) - rate * self.exposure
+        return _unless((rate < 0) | (rate == np.inf), kernel + self._log_constant)
+
+    def _describe(self) -> str:
+        return f"{self.events:,} events in an exposure of {self.exposure:.6g}"
+
+
+class Poisson(Events):
+    """Counts of events, each over some `exposure`, such as a time: one number, or one each.
+
+    >>> round(math.exp(Poisson([0, 2]).log(1)), 6)
+    0.067668
+    """
+
+    def __init__(self, counts: ArrayLike, exposure: ArrayLike = 1) -> None:
+        self.counts = y = checks.counts("counts", counts)
+        spans = _positive_for_each(exposure, len(y), "exposure")
+        super().__init__(
+            len(y), y.sum(), spans.sum(), y @ np.log(spans) - special.gammaln(y + 1).sum()
+        )
+
+
+class Exponential(Events):
+    """Waiting times between events that come at a steady rate.
+
+    >>> Exponential([0.5, 0.3, 0.3, 0.2])
+    Exponential data: 4 events in an exposure of 1.3
+    """
+
+    def __init__(self, waits: ArrayLike) -> None:
+        self.waits = w = checks.data("waits", waits)
+        checks.require(w >= 0, "waits", w, "times that are zero or positive")
+        super().__init__(len(w), len(w), math.fsum(w), 0)
+
+
+class Multinomial(Likelihood):
+    """How many trials fell in each of two or more categories.
+
+    >>> round(math.exp(Multinomial([2, 1, 0]).log([0.5, 0.25, 0.25])), 6)
+    0.1875
+    """
+
+    def __init__(self, counts: ArrayLike) -> None:
+        self.counts = checks.counts("counts", counts)
+        self.n = int(self.counts.sum())
+
+    def log(self, theta: ArrayLike) -> Any:
+        """The log likelihood of the categories' probabilities, which lie along the last axis."""
+        return plain(log_orderings(self.counts) + log_product(theta, self.counts))
+
+    def _describe(self) -> str:
+        return f"counts {self.counts.astype(int).tolist()}"
+
+
 class Gaussian(Likelihood):
     """Measurements of one mean with Gaussian errors.
 
@@ -83,7 +164,7 @@ class Gaussian(Likelihood):
     def __init__(self, values: ArrayLike, sd: ArrayLike | None = None) -> None:
         self.values = y = checks.data("values", values)
         self.n = len(y)
-        self.sd = None if sd is None else _sds(sd, self.n)
+        self.sd = None if sd is None else _positive_for_each(sd, self.n, "sd")
         sds = np.ones(self.n) if self.sd is None else self.sd
         weights = sds**-2.0
         self.weight = float(weights.sum())
@@ -111,6 +192,58 @@ class Gaussian(Likelihood):
         return _unless(sigma <= 0, value)
 
 
+class Linear(Likelihood):
+    """Data with known Gaussian errors whose means are linear in a vector of parameters.
+
+    The likelihood is a constant times exp(-|design @ vector - target|² / 2).
+    """
+
+    def __init__(self, n: int, design: Array, target: Array, log_constant: float) -> None:
+        # Rotating leaves one row for each parameter, however many data there are.
+        rotation, self._design = np.linalg.qr(design)
+        self.n, self._target = n, rotation.T @ target
+        rest = target - rotation @ self._target
+        self._log_constant = float(log_constant - rest @ rest / 2)
+
+    def _log(self, name: str, vector: ArrayLike) -> Any:
+        misfit = vectors(name, vector, self._design.shape[1]) @ self._design.T - self._target
+        return plain(self._log_constant - (misfit * misfit).sum(axis=-1) / 2)
+
+
+class MultivariateGaussian(Linear):
+    """Measurements of one mean vector, one in each row of `values`, with a known covariance."""
+
+    def __init__(self, values: ArrayLike, cov: ArrayLike) -> None:
+        y = checks.numbers("values", values)
+        y = np.atleast_2d(y) if y.size else y.reshape(0, len(np.atleast_2d(cov)))
+        if y.ndim > 2:
+            raise ValueError(f"values must have a row for each measurement, not shape {y.shape}")
+        n, centre = len(y), y.sum(axis=0) / max(len(y), 1)
+        errors = MultivariateNormal(centre, cov)
+        self.values, design = y, math.sqrt(n) * errors._whitener()
+        super().__init__(n, design, design @ centre, errors.logpdf(y).sum())
+
+    def log(self, mu: ArrayLike) -> Any:
+        """The log likelihood of the mean vector, whose entries lie along the last axis."""
+        return self._log("mu", mu)
+
+
+class StraightLine(Linear):
+    """Values `y` that scatter about intercept + slope × `x`, with a known `sd`."""
+
+    def __init__(self, x: ArrayLike, y: ArrayLike, *, sd: ArrayLike) -> None:
+        self.x, self.y = checks.data("x", x), checks.data("y", y)
+        if len(self.x) != len(self.y):
+            raise ValueError(f"x has {len(self.x)} values but y has {len(self.y)}")
+        sds = _positive_for_each(sd, len(self.y), "sd")
+        constant = -np.log(sds * math.sqrt(math.tau)).sum()
+        super().__init__(len(sds), np.column_stack([1 / sds, self.x / sds]), self.y / sds, constant)
+
+    def log(self, coefficients: ArrayLike) -> Any:
+        """The log likelihood of (intercept, slope), which lie along the last axis."""
+        return self._log("coefficients", coefficients)
+
+
 def _unless(outside: Any, value: Any) -> Any:
     return plain(np.where(outside, -np.inf, value))
 
@@ -132,10 +265,12 @@ def _successes_and_trials(
     return y, n
 
 
-def _sds(sd: ArrayLike, n: int, name: str = "sd") -> Array:
+def _positive_for_each(given: ArrayLike, n: int, name: str) -> Array:
     """One positive number for each of n observations, from one number or a list of n."""
-    sds = checks.numbers(name, sd)
-    checks.require(sds > 0, name, sds, "positive numbers")
-    if sds.shape not in ((), (n,)):
-        raise ValueError(f"{name} must be one number or one for each of {n} values, not {sds.size}")
-    return np.broadcast_to(sds, n)
+    values = checks.numbers(name, given)
+    checks.require(values > 0, name, values, "positive numbers")
+    if values.shape not in ((), (n,)):
+        raise ValueError(
+            f"{name} must be one number or one for each of {n} values, not {values.size}"
+        )
+    return np.broadcast_to(values, n)

@@ -111,6 +111,6 @@ def generator(seed: Seed) -> np.random.Generator:
     return np.random.default_rng(int(seed))
 
 
-def size(value: Any) -> int:
-    """How many draws to make."""
-    return count("size", value, most=MAX_DRAWS)
+def size(value: Any, entries: int = 1) -> int:
+    """How many draws to make, of so many entries each."""
+    return count("size", value, most=MAX_DRAWS // entries)

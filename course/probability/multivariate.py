@@ -74,7 +74,7 @@ class MultivariateNormal(Immutable):
 
     def sample(self, size: int, seed: Seed = None) -> Array:
         """An array with one draw in each of `size` rows."""
-        z = checks.generator(seed).standard_normal((checks.size(size), len(self)))
+        z = checks.generator(seed).standard_normal((checks.size(size, len(self)), len(self)))
         return self._mean + z @ self._root.T
 
     def marginal(self, indices: Sequence[int]) -> "MultivariateNormal":

@@ -26,7 +26,7 @@ def smooth(draws: Array, bounds: tuple[float, float]) -> tuple[Array, Array]:
     edges, counts = edges[cuts], np.diff(ranks[cuts])
     widths = np.diff(edges)
     centres = edges[:-1] + widths / 2
-    log_heights = _fit(centres, np.log(counts / widths), counts / clumping)
+    log_heights = _fit(centres, np.log(counts / widths), counts / clumping, bounds)
     return _curve(edges, log_heights, counts, bounds)
 
 
@@ -69,21 +69,14 @@ def _cuts(edges: Array, ranks: Array, clumping: float) -> Array:
         cuts = np.union1d(cuts, middle[split])
 
 
-def _fit(x: Array, y: Array, weights: Array) -> Array:
-    """Average, at each bin, the parabolas through it, favouring wide windows that fit well."""
-    total, votes = 1e-2 * weights * y, 1e-2 * weights
-    noise = 1.0
+def _fit(x: Array, y: Array, weights: Array, bounds: tuple[float, float]) -> Array:
+    """Average, at each bin, the curves through it, favouring wide windows that fit well."""
+    total, votes, noise = 1e-2 * weights * y, 1e-2 * weights, 1.0
+    gaps = [np.log(np.abs(x - bound) + 1e-300) for bound in bounds if np.isfinite(bound)]
     for size in sorted({min(size, len(y)) for size in WINDOWS} - {1, 2, 3}):
         index = sliding_window_view(np.arange(len(y)), size)
-        w, window = weights[index], x[index]
-        t = (window - window[:, :1]) / (window[:, -1:] - window[:, :1])
-        # Gram-Schmidt on 1, t and t², which gives the least-squares fit in every window at once.
-        residual, basis = y[index], list[Array]()
-        for power in (np.ones_like(t), t, t * t):
-            for done in basis:
-                power = power - done * (w * done * power).sum(axis=1, keepdims=True)
-            basis.append(power / np.sqrt((w * power * power).sum(axis=1, keepdims=True) + 1e-300))
-            residual = residual - basis[-1] * (w * basis[-1] * residual).sum(axis=1, keepdims=True)
+        w = weights[index]
+        residual = _residual(x[index], y[index], w, [gap[index] for gap in gaps if size > 4])
         misfit = (w * residual**2).sum(axis=1, keepdims=True)
         if size == WINDOWS[0] and len(y) > 10:
             # The narrowest windows mostly fit, with a median misfit of 0.45. Far more is noise.
@@ -91,11 +84,31 @@ def _fit(x: Array, y: Array, weights: Array) -> Array:
         surprise = (misfit / noise - (size - 3)) / np.sqrt(2 * (size - 3))
         taper = np.tile(np.sin(np.pi * (np.arange(size) + 0.5) / size) ** 2, (len(index), 1))
         taper[0, : size // 2] = taper[-1, size // 2 :] = 1  # no other window speaks for the ends
-        support = w.sum(axis=1, keepdims=True)
-        vote = size * support * taper * np.exp(-(np.maximum(surprise, 0) ** 2) / 2)
+        vote = size * w.sum(axis=1, keepdims=True) * taper * np.exp(-(surprise.clip(0) ** 2) / 2)
         total += np.bincount(index.ravel(), (vote * (y[index] - residual)).ravel())
         votes += np.bincount(index.ravel(), vote.ravel())
     return total / votes
+
+
+def _residual(x: Array, y: Array, w: Array, optional: list[Array]) -> Array:
+    """What is left of y, in every row at once, after a least-squares parabola.
+
+    Each `optional` term joins the fit only where it clearly helps. The log of the distance to a
+    bound is one, since it lets a density fall to zero there or rise to a pole.
+    """
+
+    def dot(a: Array, b: Array) -> Array:
+        return np.einsum("ij,ij,ij->i", w, a, b)[:, None]
+
+    t = (x - x[:, :1]) / (x[:, -1:] - x[:, :1])
+    basis: list[Array] = []
+    for k, term in enumerate([np.ones_like(t), t, t * t, *optional]):
+        for done in basis:  # Gram-Schmidt
+            term = term - done * dot(done, term)
+        term = term / np.sqrt(dot(term, term) + 1e-20)
+        basis.append(term if k < 3 else term * (np.abs(dot(term, y)) > 2.7))
+        y = y - basis[-1] * dot(basis[-1], y)
+    return y
 
 
 def _curve(
