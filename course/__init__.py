@@ -9,7 +9,10 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 from . import datasets
-from .inference import likelihood
+from .inference import diagnostics, likelihood, proposals
+from .inference.gibbs import gibbs
+from .inference.metropolis import metropolis
+from .inference.sampler import ConvergenceWarning, mcmc
 from .inference.conjugate import log_evidence, predictive, update
 from .inference.gaussian import laplace
 from .inference.grids import grid
@@ -34,6 +37,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Beta",
     "BetaBinomial",
+    "ConvergenceWarning",
     "Dirichlet",
     "Discrete",
     "Draws",
@@ -48,15 +52,20 @@ __all__ = [
     "StudentT",
     "Table",
     "datasets",
+    "diagnostics",
     "explore",
     "from_scipy",
+    "gibbs",
     "grid",
     "laplace",
     "likelihood",
     "log_evidence",
+    "mcmc",
+    "metropolis",
     "plot",
     "population",
     "predictive",
+    "proposals",
     "rejection",
     "reparametrise",
     "summary",

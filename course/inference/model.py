@@ -1,6 +1,7 @@
 """A student's log density, as every route sees it: a function of one flat list of numbers."""
 
 import inspect
+import math
 from collections.abc import Callable, Mapping
 from typing import Any, TypeAlias
 
@@ -20,32 +21,42 @@ class Model:
     """A log density that is -inf on and outside its bounds, where it is never called."""
 
     def __init__(self, log_density: LogDensity, start: Start, bounds: Bounds = None) -> None:
-        if not isinstance(start, Mapping) or not start:
-            raise TypeError(
-                f'start must name the parameters, like {{"theta": 0.5}}, not {start!r:.60}'
-            )
-        values = {name: checks.numbers(f"start[{name!r}]", value) for name, value in start.items()}
-        self.layout = Layout({name: value.shape for name, value in values.items()})
-        self.start = np.concatenate([value.ravel() for value in values.values()])
+        self.layout, self.start = flat_start(start)
         self.function = Batched(log_density, self.layout)
-        _check_names(log_density, values)
-        self.bounds = _flat_bounds(self.layout, {} if bounds is None else bounds)
+        _check_names(log_density, start)
+        self.bounds = flat_bounds(self.layout, bounds)
         self.low, self.high = self.bounds.T
+        self._limits = {name: checks.bound(name, pair) for name, pair in (bounds or {}).items()}
 
     def __call__(self, points: Array) -> Array:
         """The log density at each row of `points`."""
+        return self.checked(self.unchecked(points), points)
+
+    def unchecked(self, points: Array) -> Array:
+        """The same, with any NaN or +inf left in."""
         inside = (points > self.low) & (points < self.high)
         if inside.all():
-            return self._checked(self.function(points), points)
+            return self.function(points)
         inside = inside.all(axis=1)
         values = np.full(len(points), -np.inf)
         if inside.any():
-            values[inside] = self._checked(self.function(points[inside]), points[inside])
+            values[inside] = self.function(points[inside])
         return values
 
     def at(self, point: Array) -> float:
         """The log density at one point."""
         return float(self(point[None])[0])
+
+    def of(self, point: dict[str, Any]) -> float:
+        """The log density at one point given by name, for a sampler's innermost loop."""
+        for name, (low, high) in self._limits.items():
+            x = point[name]
+            if not (low < x < high if isinstance(x, float) else np.all((low < x) & (x < high))):
+                return -math.inf
+        value = self.function.of(point)
+        if not value < math.inf:
+            self.checked(np.array([value]), self.layout.flat(point)[None])
+        return value
 
     def check_start(self) -> None:
         """Refuse a start that a search or a chain could not move away from."""
@@ -63,7 +74,8 @@ class Model:
                 "start from a point that the prior and the data both allow"
             )
 
-    def _checked(self, values: Array, points: Array) -> Array:
+    def checked(self, values: Array, points: Array) -> Array:
+        """`values` as they are, unless one of them is no log density."""
         if values.max() < np.inf:  # false for NaN too
             return values
         i = (values < np.inf).argmin()
@@ -88,8 +100,18 @@ def _check_names(log_density: LogDensity, values: Mapping[str, Any]) -> None:
         ) from None
 
 
-def _flat_bounds(layout: Layout, bounds: Mapping[str, Bound]) -> Array:
+def flat_start(start: Start) -> tuple[Layout, Array]:
+    """The parameters' layout, which their starting values define, and those values in it."""
+    if not isinstance(start, Mapping) or not start:
+        raise TypeError(f'start must name the parameters, like {{"theta": 0.5}}, not {start!r:.60}')
+    values = {name: checks.numbers(f"start[{name!r}]", value) for name, value in start.items()}
+    layout = Layout({name: value.shape for name, value in values.items()})
+    return layout, layout.flat(values)
+
+
+def flat_bounds(layout: Layout, bounds: Bounds) -> Array:
     """A row (low, high) for each scalar. One pair serves every entry of an array parameter."""
+    bounds = {} if bounds is None else bounds
     if not isinstance(bounds, Mapping):
         raise TypeError(f'bounds must look like {{"theta": (0, 1)}}, not {bounds!r:.60}')
     flat = np.tile([-np.inf, np.inf], (len(layout.labels), 1))

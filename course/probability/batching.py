@@ -29,6 +29,7 @@ class Batched:
         self.function, self.layout = function, layout
         self.takes_batches = True
         self._batches = 0
+        self._has_arrays = any(layout.shapes.values())
 
     def __call__(self, points: Array) -> Array:
         with np.errstate(all="ignore"):
@@ -47,11 +48,15 @@ class Batched:
 
     def at(self, point: Array) -> float:
         """The value at one point."""
-        named = self.layout.named(point)
+        return self.of(self.layout.named(point))
+
+    def of(self, point: dict[str, Any]) -> float:
+        """The value at one point given by name."""
         try:
-            value = self.function(**named)
+            # The function gets copies of arrays, in case it changes them.
+            value = self.function(**({k: np.array(v)[()] for k, v in point.items()} if self._has_arrays else point))
         except Exception as error:
-            error.add_note(f"This happened at {self.layout.describe(point)}.")
+            error.add_note(f"This happened at {self.layout.describe(self.layout.flat(point))}.")
             raise
         if isinstance(value, float):
             return value
@@ -59,7 +64,7 @@ class Batched:
             returned = "nothing" if value is None else f"an array of shape {np.shape(value)}"
             raise TypeError(
                 f"the model must return one number for one point, but at "
-                f"{self.layout.describe(point)} it returned {returned}. "
+                f"{self.layout.describe(self.layout.flat(point))} it returned {returned}. "
                 "Does it end with `return`, and does it add up the terms for all of the data?"
             )
         return float(np.asarray(value).item())

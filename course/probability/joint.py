@@ -33,6 +33,10 @@ class Layout:
         """Split the last axis of `flat` into a copy of each parameter."""
         return {name: flat.take(place, axis=-1) for name, place in self.places.items()}
 
+    def flat(self, point: Mapping[str, Any]) -> Array:
+        """One point given by name, as a flat array."""
+        return np.concatenate([np.ravel(point[name]) for name in self.places], dtype=float)
+
     def describe(self, point: Array) -> str:
         """One point in words, for an error message."""
         pairs = zip(self.labels, point, strict=True)
