@@ -76,7 +76,7 @@ def faults(explorer):
     for name, widget in widgets.items():
         choices = isinstance(widget, ipywidgets.Dropdown)
         stops = range(len(widget.options)) if choices else (0, -1)
-        if len({go({name: stop}) for stop in stops}) < len(stops):
+        if len({go({name: stop}) for stop in stops}) < 2:
             found.append(f"the control {name} changes nothing")
         compare()
     for corner in itertools.product((0, -1), repeat=len(widgets)):

@@ -116,6 +116,10 @@ def test_a_cut_is_reported_and_an_edge_of_the_support_is_not():
     assert not grid(lambda x: Gamma(1, rate=1).logpdf(x), {"x": (0, 30)}).notes
 
 
+def test_a_small_hdr_reaches_the_edge_of_the_box():
+    assert grid(coin(20, 20), UNIT, points=400)["theta"].hdr(0.01).intervals[0][1] == 1
+
+
 def test_answers_stay_inside_the_given_points():
     answer = grid(coin(4, 4), {"theta": np.linspace(0, 1, 11)})["theta"]
     assert answer.hdr(0.9).intervals[0][1] == answer.quantile(1) == 1

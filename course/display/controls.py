@@ -43,7 +43,7 @@ class Controls:
             widget.observe(self._changed, "value")
         longest = max((len(widget.description) for widget in self.widgets.values()), default=0)
         for widget in self.widgets.values():
-            widget.style.description_width = f"{min(max(longest, 3) * 7.5, 170):.0f}px"
+            widget.style.description_width = f"{min(longest * 7.2 + 16, 180):.0f}px"
         self._on_change, self._busy = on_change, False
         self.set({}, quietly=True)
         self.defaults = self.values()

@@ -15,7 +15,7 @@ from ..probability.draws import Draws
 from ..probability.region import Region
 from ..probability.tabulated import Tabulated
 from ..probability.text import percent
-from .style import GREY, INK, look
+from .style import GREY, INK, POSTERIOR, look
 
 Span = tuple[float, float]
 
@@ -51,6 +51,9 @@ def density(
     x, y = _outline(answer, view)
     top = _top(answer, x, y, view)
     y = np.minimum(y, 1e3 * top) if top else y
+    # Where the support ends inside the picture, the curve drops to the floor.
+    left, right = int(view[0] < answer.support[0]), int(answer.support[1] < view[1])
+    x, y = np.r_[x[:left], x, x[len(x) - right :]], np.r_[[0] * left, y, [0] * right]
     line = add_line(ax, x, y, **style)
     line.sticky_edges.x.extend([*view] if between else [*answer.support])
     include(ax, line, view, top)
@@ -110,6 +113,14 @@ def histogram(
     patch = add_area(ax, x, y, color, label or "_", alpha=0.5)
     include(ax, patch, (edges[0], edges[-1]), heights.max())
     label_axes(ax, "θ", "density")
+
+
+def area(
+    ax: Any, x: ArrayLike, y: ArrayLike, label: str | None = None, *, color: Any = POSTERIOR, alpha: float = 0.25
+) -> None:
+    """Shade between the curve through x and y and the floor. It leaves the limits alone."""
+    x, y = np.asarray(x), np.asarray(y)
+    add_area(ax, np.r_[x[:1], x, x[-1:]], np.r_[0, y, 0], color, label or "_", alpha)
 
 
 def mark(ax: Any, x: float, label: str | None = None, **style: Any) -> None:
@@ -198,7 +209,7 @@ def _outline(answer: Distribution, view: Span) -> tuple[Array, Array]:
         edges = np.repeat(answer.edges, 2)
         if len(answer.points) < 200 or answer.masses.max() > 0.15:
             return edges[1:-1], np.repeat(answer.densities, 2)
-        return answer._knots
+        return answer._knots[0], answer.pdf(answer._knots[0])
     (low, high), width = view, view[1] - view[0]
     beyond = width * np.geomspace(0.01, 20, 30)
     parts = [np.linspace(low, high, 241), low - beyond, high + beyond]

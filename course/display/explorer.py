@@ -22,6 +22,7 @@ from .style import styled
 READOUT = (
     "white-space:pre-wrap; font-size:15px; line-height:21px; font-variant-numeric:tabular-nums"
 )
+HIDDEN = {"height": "0", "margin": "0", "overflow": "hidden"}
 
 
 def explore(
@@ -73,13 +74,15 @@ class Explorer:
         self.error: Exception | None = None
         self.stage: Stage | None = None
         self._fresh_figures = "3d" in self.kinds
-        self.picture = widgets.Image(format="jpeg", width=WIDTH, height=height, tooltip=alt)
+        self.picture = widgets.Image(format="jpeg", width=WIDTH, height=height)
         self._text = widgets.HTML(layout={"height": "68px", "overflow": "auto", "flex": "1"})
         reset = widgets.Button(description="Reset", layout={"width": "70px"})
         reset.on_click(lambda _: self.reset())
         rows = [
             widgets.Box(list(self.controls.widgets.values()), layout={"flex_flow": "row wrap"}),
             self.picture,
+            # An Image widget has no alt text, so screen readers get an empty twin that has.
+            widgets.HTML(f'<div role="img" aria-label="{escape(alt)}"></div>', layout=HIDDEN),
             widgets.HBox([self._text, reset]),
         ]
         self.widget = widgets.VBox(rows, layout={"max_width": f"{WIDTH + 4}px"})

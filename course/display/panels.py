@@ -14,7 +14,7 @@ Panels: TypeAlias = int | str | Sequence[str]
 
 WIDTH, HEIGHT = 784, 320
 DENSITY = 2  # picture pixels to a CSS pixel, so that pictures are sharp on any screen
-LEFT, RIGHT, BOTTOM, TOP = 70, 26, 46, 50
+LEFT, RIGHT, BOTTOM, TOP = 74, 26, 46, 50
 KINDS = ("plain", "square", "ternary", "3d")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -64,7 +64,7 @@ def add_panels(figure: Figure, kinds: list[str], *, fitted: bool = False) -> lis
             if kind in ("plain", "square"):  # labels that stay put are also quicker to draw
                 inner = ax.get_position()
                 ax.xaxis.set_label_coords(0.5, -25 / (inner.height * height))
-                ax.yaxis.set_label_coords(-50 / (inner.width * WIDTH), 0.5)
+                ax.yaxis.set_label_coords(-54 / (inner.width * WIDTH), 0.5)
         axes.append(ax)
         left += width
     return axes

@@ -1,7 +1,7 @@
 """The course's plots and colours. Each plot takes a matplotlib axes first."""
 
 from .crowds import bars, population
-from .curves import density, histogram, intervals, likelihood, mark
+from .curves import area, density, histogram, intervals, likelihood, mark
 from .pictures import figure
 from .planes import contours, corner, level_lines, scatter
 from .style import GREY, INK, LIKELIHOOD, POSTERIOR, PRIOR, PURPLE, RED, SKY
@@ -16,6 +16,7 @@ __all__ = [
     "PURPLE",
     "RED",
     "SKY",
+    "area",
     "bars",
     "contours",
     "corner",

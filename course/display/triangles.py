@@ -59,6 +59,6 @@ def simplex(ax: Any, draws: ArrayLike | None = None) -> None:
     for place, name in [((0, 0, 1.14), "θ₁"), ((1.3, 0, -0.05), "θ₂"), ((0, 1.25, -0.05), "θ₃")]:
         ax.text(*place, f"{name} = 1", ha="center", va="center")
     ax.set(xlim=(0, 1), ylim=(0, 1), zlim=(0, 1))
-    ax.set_box_aspect((1, 1, 1), zoom=1.1)
+    ax.set_box_aspect((1, 1, 1), zoom=1)
     ax.view_init(elev=18, azim=28)
     ax.set_axis_off()

@@ -75,10 +75,10 @@ class Tabulated(Distribution):
         return float(tops[np.abs(tops - self.median()).argmin()])
 
     def _logpdf(self, x: Any) -> Any:
-        return np.log(self._height(x))
+        return np.log(np.interp(x, self.points, self.densities))
 
     def _height(self, x: Any) -> Any:
-        return np.interp(x, self.points, self.densities)
+        return np.interp(x, *self._knots)
 
     def _cdf(self, x: Any) -> Any:
         return np.interp(x, self.edges, self._cumulative)
@@ -96,8 +96,11 @@ class Tabulated(Distribution):
 
     @cached_property
     def _knots(self) -> tuple[Array, Array]:
-        x = np.union1d(self.points, self.support)
-        return x, self._height(x)
+        x, heights = self.points, self.densities
+        if self.edges[0] < x[0]:  # carry the trend on to the edges, so that an HDR can reach them
+            first, last = (max(1.5 * heights[i] - heights[j] / 2, 0) for i, j in ((0, 1), (-1, -2)))
+            return np.r_[self.edges[0], x, self.edges[-1]], np.r_[first, heights, last]
+        return x, heights
 
     def _describe(self) -> str:
         return f"Grid of {len(self.points):,} points"

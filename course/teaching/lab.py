@@ -32,6 +32,8 @@ def arguments(folder: Path, extra: list[str]) -> list[str]:
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.root_dir": folder,
         "LabApp.default_url": f"/lab/tree/lectures/{first.name}",
+        # These turn off a prompt about Jupyter's news, which would cover the first picture.
+        "LabApp.app_settings_dir": Path(__file__).with_name("settings"),
     }
     if hasattr(os, "geteuid") and os.geteuid() == 0:  # usual in containers
         settings["ServerApp.allow_root"] = True
