@@ -10,13 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from . import datasets
 from .inference import diagnostics, likelihood, proposals
-from .inference.gibbs import gibbs
-from .inference.metropolis import metropolis
-from .inference.sampler import ConvergenceWarning, mcmc
+from .inference.comparison import Candidate, bayes_factor, model_probabilities, predictive_check
 from .inference.conjugate import log_evidence, predictive, update
 from .inference.gaussian import laplace
+from .inference.gibbs import gibbs
 from .inference.grids import grid
+from .inference.hamiltonian import hamiltonian, leapfrog
+from .inference.leave_one_out import compare, leave_one_out, leave_one_out_on_grid
+from .inference.metropolis import metropolis
 from .inference.rejection import rejection
+from .inference.sampler import ConvergenceWarning, mcmc
 from .probability import transforms
 from .probability.dirichlet import Dirichlet
 from .probability.discrete import BetaBinomial, Discrete
@@ -37,6 +40,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Beta",
     "BetaBinomial",
+    "Candidate",
     "ConvergenceWarning",
     "Dirichlet",
     "Discrete",
@@ -51,20 +55,28 @@ __all__ = [
     "ScaledInverseChiSquared",
     "StudentT",
     "Table",
+    "bayes_factor",
+    "compare",
     "datasets",
     "diagnostics",
     "explore",
     "from_scipy",
     "gibbs",
     "grid",
+    "hamiltonian",
     "laplace",
+    "leapfrog",
+    "leave_one_out",
+    "leave_one_out_on_grid",
     "likelihood",
     "log_evidence",
     "mcmc",
     "metropolis",
+    "model_probabilities",
     "plot",
     "population",
     "predictive",
+    "predictive_check",
     "proposals",
     "rejection",
     "reparametrise",

@@ -108,7 +108,9 @@ def chromium(density=1, width=1280, height=720):
     path = os.environ.get("CHROMIUM") or shutil.which("chromium") or shutil.which("google-chrome")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
-        page = browser.new_page(viewport={"width": width, "height": height}, device_scale_factor=density)
+        page = browser.new_page(
+            viewport={"width": width, "height": height}, device_scale_factor=density
+        )
         page.set_default_timeout(60_000)
         try:
             yield page

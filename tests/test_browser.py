@@ -36,7 +36,9 @@ def test_the_first_screen_has_a_slider_that_moves_a_posterior(lab):
 
 def test_after_run_all_a_fast_drag_ends_on_the_last_value(lab):
     server, page = lab
-    page.goto(f"{server['url']}lab/tree/lectures/02_ch2_one_parameter_on_a_grid.ipynb?token={server['token']}")
+    page.goto(
+        f"{server['url']}lab/tree/lectures/02_ch2_one_parameter_on_a_grid.ipynb?token={server['token']}"
+    )
     page.wait_for_function("window.jupyterapp?.shell.currentWidget?.title.label.startsWith('02')")
     browser.wait_for_kernel(page)
     browser.command(page, "notebook:run-all-cells")

@@ -155,12 +155,38 @@ def test_vectors(seed, line):
     assert log_evidence(prior, data) == pytest.approx(result.log_evidence)
 
 
+@SEEDS
+def test_regression_on_any_columns(seed):
+    rng = np.random.default_rng(seed)
+    x, y, prior = (
+        rng.normal(size=(7, 2)),
+        rng.normal(size=7),
+        MultivariateNormal([1, 0], np.diag([4, 9])),
+    )
+    data = likelihood.Regression(x, y, sd=0.7)
+    result = grid(
+        lambda a, b: prior.logpdf(v := np.stack([a, b], axis=-1)) + data.log(v),
+        dict.fromkeys("ab", (-20, 20)),
+    )
+    assert_allclose(update(prior, data).cov(), result.cov(), rtol=1e-6)
+    marginal = stats.multivariate_normal(x @ [1, 0], x @ prior.cov() @ x.T + 0.49 * np.eye(7))
+    assert log_evidence(prior, data) == pytest.approx(marginal.logpdf(y))
+    assert predictive(prior, likelihood.Regression, x=x[0], sd=0.7).var() == pytest.approx(
+        marginal.cov[0, 0]
+    )
+
+
 def test_every_pair_is_covered_above():
     tested = {
         type(make(values))
         for _, _, make, values, _, _ in one_parameter_cases(np.random.default_rng(0))
     }
-    tested |= {likelihood.Multinomial, likelihood.StraightLine, likelihood.MultivariateGaussian}
+    tested |= {
+        likelihood.Multinomial,
+        likelihood.StraightLine,
+        likelihood.MultivariateGaussian,
+        likelihood.Regression,
+    }
     assert {pair.data for pair in PAIRS} == tested
 
 

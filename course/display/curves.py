@@ -116,7 +116,13 @@ def histogram(
 
 
 def area(
-    ax: Any, x: ArrayLike, y: ArrayLike, label: str | None = None, *, color: Any = POSTERIOR, alpha: float = 0.25
+    ax: Any,
+    x: ArrayLike,
+    y: ArrayLike,
+    label: str | None = None,
+    *,
+    color: Any = POSTERIOR,
+    alpha: float = 0.25,
 ) -> None:
     """Shade between the curve through x and y and the floor. It leaves the limits alone."""
     x, y = np.asarray(x), np.asarray(y)

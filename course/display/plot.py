@@ -5,6 +5,7 @@ from .curves import area, density, histogram, intervals, likelihood, mark
 from .pictures import figure
 from .planes import contours, corner, level_lines, scatter
 from .style import GREY, INK, LIKELIHOOD, POSTERIOR, PRIOR, PURPLE, RED, SKY
+from .traces import autocorrelation, ranks, running_mean, trace
 from .triangles import simplex, ternary
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "RED",
     "SKY",
     "area",
+    "autocorrelation",
     "bars",
     "contours",
     "corner",
@@ -28,7 +30,10 @@ __all__ = [
     "likelihood",
     "mark",
     "population",
+    "ranks",
+    "running_mean",
     "scatter",
     "simplex",
     "ternary",
+    "trace",
 ]

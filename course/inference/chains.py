@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from ..probability import checks
 from ..probability.checks import Array, Bound
 from ..probability.draws import Draws
 from ..probability.joint import JointDraws, Layout
+from ..probability.region import Region
 from ..probability.text import Table, percent, rounded
 from . import diagnostics
 
@@ -70,11 +71,23 @@ class ChainDraws(Draws):
     def notes(self) -> list[str]:
         return self._notes()
 
+    def __repr__(self) -> str:
+        return "\n".join([self._describe(), *self.notes]) if self.notes else super().__repr__()
+
     def mcse(self) -> float:
         """The Monte Carlo standard error of the mean; nan if a chain never moved."""
         with suppress(ValueError):
             return diagnostics.mcse_mean(self.values)
         return math.nan
+
+    def hdr(self, mass: float = 0.95) -> Region:
+        return self._flagged(super().hdr(mass))
+
+    def _interval(self, low: float, high: float, kind: str) -> Region:
+        return self._flagged(super()._interval(low, high, kind))
+
+    def _flagged(self, region: Region) -> Region:
+        return replace(region, kind=f"{region.kind} (not converged)") if self.notes else region
 
     def transform(self, change: Callable[[Array], Any]) -> "ChainDraws":
         return ChainDraws(*self._mapped(change), self._notes)
@@ -123,7 +136,9 @@ class Chains(JointDraws):
                 who.setdefault(health.fault, []).append(label)
         faults = [f"for {_some(labels)}, {fault}" for fault, labels in who.items()] + self._faults
         if self.divergent is not None and self.divergent.any():
-            faults.append("some trajectories diverged, so part of the posterior may be out of reach")
+            faults.append(
+                "some trajectories diverged, so part of the posterior may be out of reach"
+            )
         return [f"Not converged: {'; '.join(faults)}. {self._advice}"] if faults else []
 
     def discard(self, draws: int) -> "Chains":
@@ -134,7 +149,9 @@ class Chains(JointDraws):
             self.values[:, n:],
             self.bounds,
             advice=self._advice,
-            acceptance=float(self.record.accepted[:, n:].mean()) if self.record else self.acceptance,
+            acceptance=float(self.record.accepted[:, n:].mean())
+            if self.record
+            else self.acceptance,
             divergent=None if self.divergent is None else self.divergent[:, n:],
             faults=self._faults,
         )
@@ -161,12 +178,16 @@ class Chains(JointDraws):
                 row = [mean, rounded(error, error, digits=1), sd, region, *row]
             rows[label] = row
         verdict = self.notes or ["Converged: the chains agree, and have enough effective draws."]
-        return Table(rows, [*estimates, "R-hat", "bulk ESS", "tail ESS"], [self._describe(), *verdict])
+        return Table(
+            rows, [*estimates, "R-hat", "bulk ESS", "tail ESS"], [self._describe(), *verdict]
+        )
 
     def _marginal(self, i: int) -> ChainDraws:
         values = self.values[..., i]
         whole = not np.any(values % 1) and np.ptp(values) > 0 and np.abs(values).max() < 2**31
-        return ChainDraws(values.astype(int) if whole else values, tuple(self.bounds[i]), lambda: self.notes)
+        return ChainDraws(
+            values.astype(int) if whole else values, tuple(self.bounds[i]), lambda: self.notes
+        )
 
     def _describe(self) -> str:
         chains, draws, _ = self.values.shape

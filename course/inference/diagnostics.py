@@ -65,6 +65,15 @@ def together(chains: Any) -> tuple[float, float, float]:
     return _rhat(halves, scores), _ess(scores), _ess_tail(draws)
 
 
+def quick_ess(values: Array) -> float:
+    """The bulk ESS of the scalar that looks slowest in an array (chain, draw, scalar)."""
+    draws = np.moveaxis(values, -1, 0)
+    # A scalar whose means over long stretches vary the most is the one that mixes worst.
+    stretches = draws[..., : draws.shape[-1] // 10 * 10].reshape(len(draws), 10 * len(values), -1)
+    worst = np.argmax(stretches.mean(axis=-1).var(axis=-1) / stretches.var(axis=(1, 2)))
+    return _ess(_normal_scores(_halves(draws[worst])))
+
+
 def as_chains(chains: Any) -> Array:
     """An array of shape (chain, draw), from that, from one chain, or from `result["name"]`."""
     draws = np.atleast_2d(checks.numbers("chains", getattr(chains, "values", chains)))
@@ -115,8 +124,9 @@ def _score_table(size: int) -> Array:
 
 
 def _rhat(halves: Array, scores: Array) -> float:
-    ratios = []
-    for z in (scores, _normal_scores(np.abs(halves - np.median(halves)))):
+    ratios, middle = [], halves.size // 2
+    median = np.sort(halves, axis=None)[middle - 1 : middle + 1].mean()  # quicker than np.median
+    for z in (scores, _normal_scores(np.abs(halves - median))):
         within, between = z.var(axis=1, ddof=1).mean(), z.mean(axis=1).var(ddof=1)
         if within or between:
             ratios.append(between / within if within else math.inf)
@@ -124,8 +134,9 @@ def _rhat(halves: Array, scores: Array) -> float:
 
 
 def _ess_tail(draws: Array) -> float:
-    halves = _halves(draws)
-    sides = [halves <= cut for cut in np.quantile(draws, [0.05, 0.95])]
+    halves, ordered = _halves(draws), np.sort(draws, axis=None)
+    # No draw lies between a quantile and the draw just below it, so that one marks the same tail.
+    sides = [halves <= ordered[int(p * (draws.size - 1))] for p in (0.05, 0.95)]
     # A discrete parameter can have no draws above its 95% quantile; then use those at it.
     sides = [halves < halves.max() if side.all() else side for side in sides]
     return min(_ess(side.astype(float)) for side in sides)

@@ -59,7 +59,7 @@ def laplace(log_density: LogDensity, start: Start, bounds: Bounds = None) -> Gau
     """
     model = Model(log_density, start, bounds)
     model.check_start()
-    x, last_volume = model.start, math.nan
+    x, last_volume, stalls = model.start, math.nan, 0
     steps = np.diag(np.where(x == 0, 1, np.abs(x)) / 16)
     with Progress("Climbing to the MAP point") as progress, np.errstate(all="ignore"):
         for attempt in range(ROUNDS):
@@ -84,7 +84,8 @@ def laplace(log_density: LogDensity, start: Start, bounds: Bounds = None) -> Gau
                 x, _ = _climb(model, x, basis[bend.argmin()])
             else:
                 x, _ = _climb(model, x, newton, tolerance=min(0.02, distance**2 / 100))
-            if model.at(x) < before + 1e-6 and (not rounded or (arrived and pinned.any())):
+            stalls += model.at(x) < before + 1e-9
+            if stalls > (1 if not rounded or (arrived and pinned.any()) else 10):
                 break
     if pinned.any():
         raise ValueError(

@@ -41,7 +41,9 @@ def gibbs(
     layout, _ = flat_start(points[0])
     updates = _updates(conditionals, layout)
     limits = flat_bounds(layout, bounds)
-    sweeps = run_length(draws, len(points), layout) + checks.count("warmup", warmup, most=MAX_VALUES)
+    sweeps = run_length(draws, len(points), layout) + checks.count(
+        "warmup", warmup, most=MAX_VALUES
+    )
     states = []
     with Progress("Sampling") as progress:
         for point, rng in zip(points, checks.generator(seed).spawn(len(points)), strict=True):
@@ -68,13 +70,19 @@ def _updates(conditionals: Mapping[str, Callable[..., Any]], layout: Layout) -> 
     def checked(name: str, conditional: Callable[..., Any]) -> Callable[..., Any]:
         needs, shape = list(inspect.signature(conditional).parameters), layout.shapes[name]
         if unknown := set(needs) - {*layout.places, "rng"}:
-            raise TypeError(f"the conditional for {name} takes {sorted(unknown)}, which start lacks")
+            raise TypeError(
+                f"the conditional for {name} takes {sorted(unknown)}, which start lacks"
+            )
 
         def update(current: Point, rng: np.random.Generator) -> Any:
             draw = conditional(**{need: rng if need == "rng" else current[need] for need in needs})
             draw = draw.sample(1, rng)[0] if hasattr(draw, "sample") else draw
             scalar = isinstance(draw, float | int | np.integer) and not shape
-            if not (math.isfinite(draw) if scalar else np.shape(draw) == shape and np.isfinite(draw).all()):
+            if not (
+                math.isfinite(draw)
+                if scalar
+                else np.shape(draw) == shape and np.isfinite(draw).all()
+            ):
                 raise ValueError(
                     f"the conditional for {name} must give finite values of the shape {shape}, "
                     f"but gave {draw!r:.60} at {current}"

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..probability.checks import Array
 from .metropolis import accepts
-from .mixture import Bell, Mixture
+from .mixture import Mixture
 from .unbounded import Unbounded
 
 CHAINS = 8
@@ -23,19 +23,18 @@ class Jumpers:
         self, target: Unbounded, proposal: Mixture, efficiency: float, rng: np.random.Generator
     ) -> None:
         self.target, self.proposal, self.rng = target, proposal, rng
-        self.draws_per_effective_draw = 1.45 / max(efficiency, 0.2) ** 1.3
-        self._jumps_in_a_row = 255 if efficiency > 0.25 else 63 if efficiency > 0.1 else 15
+        self.draws_per_effective_draw = 1.45 / max(efficiency, 0.2) ** 1.5
+        self._jumps_in_a_row = 511 if efficiency > 0.25 else 63 if efficiency > 0.1 else 15
         # Start further apart than the posterior's own draws would be, so that R-hat can tell.
-        wide = Mixture([Bell(b.centre, 2 * b.root) for b in proposal.bells], proposal.shares)
         fallback = np.tile(target.unbounded(target.model.start), (CHAINS, 1))
-        u = np.vstack([wide.sample(4 * CHAINS, rng), fallback])
+        u = np.vstack([proposal.widened(2).sample(4 * CHAINS, rng), fallback])
         logs = target(u)
         usable = np.flatnonzero(logs > -np.inf)[:CHAINS]
         self._u, self._logs = u[usable], logs[usable]
         self._burn_in = math.ceil(10 * self.draws_per_effective_draw)
 
     def advance(self, draws: int) -> Array:
-        """The next `draws` states, as the student wrote them, of shape (chain, draw, scalar)."""
+        """The next `draws` states of every chain, in the shape (chain, draw, scalar)."""
         steps, self._burn_in = draws + self._burn_in, 0
         offers = self.proposal.sample(CHAINS * steps, self.rng)
         logs = self.target(offers)
@@ -58,7 +57,7 @@ class Jumpers:
         states = states[:, -draws:]
         if np.isnan(logs).any():
             self._refuse_failures(offers[np.isnan(logs)], states.reshape(-1, offers.shape[1]))
-        return self.target.bounded(states)[0]
+        return states
 
     def _step_locally(self, log_uniforms: Array) -> None:
         """A symmetric random walk, shaped like one of the bells, of a length drawn at random."""
@@ -85,7 +84,9 @@ def _paths(held: Array, scores: Array, log_uniforms: Array) -> Array:
     A score is ln(posterior / proposal), so the Hastings ratio of a jump is a difference of scores.
     """
     path = []
-    for score, offers, thresholds in zip(held.tolist(), scores.tolist(), log_uniforms.tolist(), strict=True):
+    for score, offers, thresholds in zip(
+        held.tolist(), scores.tolist(), log_uniforms.tolist(), strict=True
+    ):
         at = -1
         for i, offer in enumerate(offers):
             if accepts(offer - score, thresholds[i]):

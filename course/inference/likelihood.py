@@ -228,20 +228,30 @@ class MultivariateGaussian(Linear):
         return self._log("mu", mu)
 
 
-class StraightLine(Linear):
-    """Values `y` that scatter about intercept + slope × `x`, with a known `sd`."""
+class Regression(Linear):
+    """Values `y` that scatter about `x @ coefficients` with a known `sd`. `x` has a row for each."""
 
     def __init__(self, x: ArrayLike, y: ArrayLike, *, sd: ArrayLike) -> None:
-        self.x, self.y = checks.data("x", x), checks.data("y", y)
-        if len(self.x) != len(self.y):
-            raise ValueError(f"x has {len(self.x)} values but y has {len(self.y)}")
-        sds = _positive_for_each(sd, len(self.y), "sd")
-        constant = -np.log(sds * math.sqrt(math.tau)).sum()
-        super().__init__(len(sds), np.column_stack([1 / sds, self.x / sds]), self.y / sds, constant)
+        design, y = checks.numbers("x", x), checks.data("y", y)
+        if design.ndim != 2 or len(design) != len(y):
+            raise ValueError(
+                f"x must have a row for each of the {len(y)} values of y, not shape {design.shape}"
+            )
+        sds = _positive_for_each(sd, len(y), "sd")
+        super().__init__(
+            len(y), design / sds[:, None], y / sds, -np.log(sds * math.sqrt(math.tau)).sum()
+        )
 
     def log(self, coefficients: ArrayLike) -> Any:
-        """The log likelihood of (intercept, slope), which lie along the last axis."""
+        """The log likelihood of the coefficients, which lie along the last axis."""
         return self._log("coefficients", coefficients)
+
+
+class StraightLine(Regression):
+    """A regression of `y` on one variable `x`. The coefficients are (intercept, slope)."""
+
+    def __init__(self, x: ArrayLike, y: ArrayLike, *, sd: ArrayLike) -> None:
+        super().__init__(np.vander(checks.data("x", x), 2, increasing=True), y, sd=sd)
 
 
 def _unless(outside: Any, value: Any) -> Any:

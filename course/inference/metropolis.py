@@ -52,7 +52,9 @@ def metropolis(
     uniform = np.empty((len(models), run_length(draws, len(models), layout)))
     states, proposals, log_ratios = [], [], []
     with Progress("Sampling") as progress, np.errstate(all="ignore"):
-        for chain, (model, chain_rng) in enumerate(zip(models, rng.spawn(len(models)), strict=True)):
+        for chain, (model, chain_rng) in enumerate(
+            zip(models, rng.spawn(len(models)), strict=True)
+        ):
             model.check_start()
             uniform[chain] = chain_rng.spawn(1)[0].random(uniform.shape[1])
             current = layout.named(model.start)
@@ -80,7 +82,9 @@ def metropolis(
     change = "a smaller step" if acceptance < 0.15 else "a larger step" if acceptance > 0.6 else ""
     advice = f"Try {change + ', ' if change else ''}more draws, discarding a burn-in, or mcmc."
     values = stacked(layout, states, len(models))
-    return Chains(layout, values, models[0].bounds, advice=advice, acceptance=acceptance, record=record)
+    return Chains(
+        layout, values, models[0].bounds, advice=advice, acceptance=acceptance, record=record
+    )
 
 
 def starting_points(start: Start | Sequence[Start], chains: int | None) -> list[Start]:

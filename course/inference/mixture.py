@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -14,40 +15,61 @@ WILD = 0.05  # but this share of its draws is Cauchy, so that no tail is out of 
 
 @dataclass(frozen=True, eq=False)
 class Bell:
-    """The law of centre + root @ z, where z is spherical."""
+    """The law of centre + root @ z. Each z[j] is 1 + lean[j] wide above 0, and 1 - lean[j] below."""
 
     centre: Array
     root: Array
+    lean: Any = 0.0
 
-    def whiten(self, u: Array) -> Array:
-        """z for each row of u, in columns."""
-        return self._inverse @ (u - self.centre).T
+    def widened(self, factor: float) -> "Bell":
+        """The same bell, `factor` times as wide."""
+        return Bell(self.centre, factor * self.root, self.lean)
+
+    def sample(self, size: int, rng: np.random.Generator) -> Array:
+        """Independent draws, one in each row."""
+        z = np.abs(rng.standard_normal((len(self.centre), size)))
+        z *= np.copysign(1, 1 + self.lean - 2 * rng.random(z.shape)) + self.lean
+        spread = rng.chisquare(DF, size) / DF
+        wild = np.flatnonzero(rng.random(size) < WILD)
+        spread[wild] = rng.standard_normal(len(wild)) ** 2
+        return (self.root @ (z / np.sqrt(spread)) + self.centre[:, None]).T
 
     def distance(self, u: Array) -> Array:
-        """The squared length of z for each row of u."""
-        z = self.whiten(u)
-        return np.einsum("ij,ij->j", z, z)
+        """How far each row of u is from the centre, in widths, squared."""
+        return self._length(self._whiten(u))
 
     def logpdf(self, u: Array) -> Array:
         """The log density at each row of u."""
         d, distance = len(self.centre), self.distance(u)
         tame = _log_t(distance, d, DF) + math.log(1 - WILD)
         wild = _log_t(distance, d, 1) + math.log(WILD)
-        return wild + np.log1p(np.exp(tame - wild)) - self._log_volume
+        return wild + np.log(1 + np.exp(tame - wild)) - self._log_volume
 
     def refitted(self, u: Array, weights: Array) -> "Bell":
         """One step towards the best fit to weighted points, from which far ones cannot drag it."""
-        d, z = len(self.centre), self.whiten(u)
-        weights = weights / (DF + np.einsum("ij,ij->j", z, z))
+        d, z = len(self.centre), self._whiten(u)
+        weights = weights / (DF + self._length(z))
         if not weights.sum() > 0:
             return self
         weights /= weights.sum()
-        shift = z @ weights
-        z -= shift[:, None]
-        # With few effective points, lean on the shape that it has now.
+        mean = z @ weights
+        z -= mean[:, None]
+        # With few effective points, stay nearer to the shape that it has now.
         trust = 1 / (1 + (d + 1) * (weights @ weights))
-        scatter = trust * (z * weights) @ z.T + (1 - trust) * np.eye(d)
-        return Bell(self.centre + self.root @ shift, self.root @ np.linalg.cholesky(scatter))
+        stretch = np.linalg.cholesky(trust * (z * weights) @ z.T + (1 - trust) * np.eye(d))
+        z = np.linalg.inv(stretch) @ z
+        # Match three moments of a two-piece Gaussian, whose mean is 1.6 × lean from its peak.
+        lean = (trust * (z * z * z) @ weights / 1.6).clip(-0.6, 0.6)
+        stretch /= np.sqrt(1 + 0.45 * lean**2)
+        centre = self.centre + self.root @ (mean - stretch @ (1.6 * lean))
+        return Bell(centre, self.root @ stretch, lean[:, None])
+
+    def _whiten(self, u: Array) -> Array:
+        return self._inverse @ (u.T - self.centre[:, None])
+
+    def _length(self, z: Array) -> Array:
+        even = z / (np.copysign(1, z) + self.lean)
+        return np.einsum("ij,ij->j", even, even)
 
     @cached_property
     def _inverse(self) -> Array:
@@ -68,17 +90,16 @@ class Mixture:
 
     def sample(self, size: int, rng: np.random.Generator) -> Array:
         """Independent draws, one in each row."""
-        z = rng.standard_normal((len(self.bells[0].centre), size))
-        spread = rng.chisquare(DF, size) / DF
-        wild = np.flatnonzero(rng.random(size) < WILD)
-        spread[wild] = rng.standard_normal(len(wild)) ** 2
-        z /= np.sqrt(spread)
-        u = self.bells[0].root @ z + self.bells[0].centre[:, None]
-        if len(self.bells) > 1:
-            choice = rng.choice(len(self.bells), size, p=self.shares)
-            for k, bell in enumerate(self.bells[1:], start=1):
-                u[:, choice == k] = bell.root @ z[:, choice == k] + bell.centre[:, None]
-        return u.T
+        if len(self.bells) == 1:
+            return self.bells[0].sample(size, rng)
+        counts = rng.multinomial(size, self.shares)
+        return rng.permutation(
+            np.vstack([b.sample(n, rng) for b, n in zip(self.bells, counts, strict=True)])
+        )
+
+    def widened(self, factor: float) -> "Mixture":
+        """With every bell `factor` times as wide."""
+        return Mixture([bell.widened(factor) for bell in self.bells], self.shares)
 
     def logpdf(self, u: Array) -> Array:
         """The log density at each row of u."""

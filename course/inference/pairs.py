@@ -131,9 +131,7 @@ def _update_vector(prior: MultivariateNormal | Flat, data: likelihood.Linear) ->
         design = np.vstack([design, prior._whitener()])
         target = np.append(target, prior._whitener() @ prior.mean())
     elif np.linalg.matrix_rank(design / (np.abs(design).max(axis=0) + 1e-300)) < design.shape[1]:
-        raise ValueError(
-            "the posterior is improper: under a flat prior a line needs two values of x"
-        )
+        raise ValueError("the posterior is improper: the values of x do not fix every coefficient")
     # Solving by rotation avoids squaring the design matrix, which would lose half the digits.
     rotation, triangle = np.linalg.qr(design)
     root = np.linalg.inv(triangle)
@@ -144,11 +142,15 @@ def _predict_vector(belief: MultivariateNormal, cov: ArrayLike) -> MultivariateN
     return MultivariateNormal(belief.mean(), belief.cov() + covariance("cov", cov, len(belief))[0])
 
 
-def _predict_on_line(belief: MultivariateNormal, x: float, sd: float) -> Normal:
-    _require_size(len(belief), 2)
-    row = np.array([1, checks.number("x", x)])
+def _predict_response(belief: MultivariateNormal, x: ArrayLike, sd: float) -> Normal:
+    row = checks.data("x", x)
+    _require_size(len(belief), len(row))
     spread = math.hypot(*row @ belief._root, checks.positive("sd", sd, or_zero=True))
     return Normal(row @ belief.mean(), sd=spread)
+
+
+def _predict_on_line(belief: MultivariateNormal, x: float, sd: float) -> Normal:
+    return _predict_response(belief, [1, checks.number("x", x)], sd)
 
 
 def _evidence_at_the_mean(prior: Any, data: Any, posterior: Any) -> float:
@@ -193,4 +195,5 @@ PAIRS = [
         MultivariateNormal | Flat, likelihood.MultivariateGaussian, _update_vector, _predict_vector
     ),
     Pair(MultivariateNormal | Flat, likelihood.StraightLine, _update_vector, _predict_on_line),
+    Pair(MultivariateNormal | Flat, likelihood.Regression, _update_vector, _predict_response),
 ]

@@ -47,7 +47,9 @@ def independent(guesses: Mapping[str, Distribution]) -> Proposal:
 
     def propose(current: Point, rng: np.random.Generator) -> tuple[Point, float]:
         if set(guesses) != set(current):
-            raise ValueError(f"guesses names {list(guesses)}, but the parameters are {list(current)}")
+            raise ValueError(
+                f"guesses names {list(guesses)}, but the parameters are {list(current)}"
+            )
         new, log_hastings = {}, 0.0
         for name, x in current.items():
             new[name] = guesses[name].sample(np.size(x), rng).reshape(np.shape(x))[()]

@@ -6,12 +6,14 @@ import warnings
 import numpy as np
 
 from ..probability import checks
-from ..probability.checks import Seed
+from ..probability.checks import Array, Seed
 from ..probability.progress import Progress
+from . import diagnostics
 from .chains import MIN_ESS, Chains, Health
 from .jumps import CHAINS, Jumpers
 from .metropolis import MAX_VALUES
 from .model import Bounds, LogDensity, Model, Start
+from .scouting import hides_a_funnel
 from .tuning import enrich, tune
 from .unbounded import Unbounded
 
@@ -75,27 +77,44 @@ def _run(
     jumpers: Jumpers, ess: float, limit: int, doubts: list[str], progress: Progress, patient: bool
 ) -> Chains | None:
     """Lengthen the chains until they will do, or are `limit` long. None if they mix too slowly."""
-    model = jumpers.target.model
+    target, model = jumpers.target, jumpers.target.model
     length = math.ceil(max(ess, 3 * MIN_ESS) * jumpers.draws_per_effective_draw / CHAINS)
-    values = np.empty((CHAINS, 0, len(model.start)))
+    u = np.empty((CHAINS, 0, len(model.start)))
     while True:
         length = min(length, limit)
-        values = np.concatenate([values, jumpers.advance(length - values.shape[1])], axis=1)
-        health = Health.of_each(model.layout, values)
-        bulk = min(0 if math.isnan(h.ess_bulk) else h.ess_bulk for h in health.values())
-        if length == limit or (bulk >= ess and not any(h.fault for h in health.values())):
-            break
+        u = np.concatenate([u, jumpers.advance(length - u.shape[1])], axis=1)
+        # The full diagnostics are costly, so wait until a quick estimate says that they will pass.
+        bulk = diagnostics.quick_ess(u) if u.shape[-1] > 2 else math.inf
+        if bulk >= ess or length == limit:
+            values, _ = target.bounded(u)
+            health = Health.of_each(model.layout, values)
+            bulk = min(0 if math.isnan(h.ess_bulk) else h.ess_bulk for h in health.values())
+            if length == limit or (bulk >= ess and not any(h.fault for h in health.values())):
+                break
         if not patient and bulk < length * CHAINS / 50:
             return None
         progress.show(max(bulk / ess, length / limit))
-        length = math.ceil(length * min(max(1.15 * ess / (bulk + 1), 1.25), 4))
-    short = [f"a bulk ESS is short of {ess:,.0f} after {limit * CHAINS:,} draws"] * (bulk < ess)
+        length = math.ceil(length * min(max(1.12 * ess / (bulk + 1), 1.15), 4))
+    doubts = doubts + _doubts(target, u, values, efficient=bulk > length * CHAINS / 3)
+    if bulk < ess:
+        doubts.append(f"a bulk ESS is short of {ess:,.0f} after {limit * CHAINS:,} draws")
+    moved = float(np.mean(u[:, 1:, 0] != u[:, :-1, 0]))
     return Chains(
         model.layout,
         values,
         model.bounds,
         advice=ADVICE,
-        acceptance=float(np.mean(values[:, 1:, 0] != values[:, :-1, 0])),
-        faults=doubts + short,
+        acceptance=moved,
+        faults=doubts,
         health=health,
     )
+
+
+def _doubts(target: Unbounded, u: Array, values: Array, efficient: bool) -> list[str]:
+    """Faults that every chain would share, so that comparing chains cannot show them."""
+    if np.abs(values).max() > 1e150:
+        return ["some draws are astronomically large, as they are if the posterior is improper"]
+    some = u[:, :: max(u.shape[1] // 200, 1)].reshape(-1, u.shape[-1])
+    if not efficient and u.shape[-1] > 1 and hides_a_funnel(target, some):
+        return ["the density rises into a funnel that is too narrow for the chains to enter"]
+    return []

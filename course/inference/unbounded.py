@@ -50,7 +50,9 @@ class Unbounded:
         """The inverse of `bounded`."""
         u = x.copy()
         u[..., self._walled] = np.log(self._inwards * (x[..., self._walled] - self._wall))
-        u[..., self.boxed] = np.log((x[..., self.boxed] - self._low) / (self._high - x[..., self.boxed]))
+        u[..., self.boxed] = np.log(
+            (x[..., self.boxed] - self._low) / (self._high - x[..., self.boxed])
+        )
         return u
 
     def gradient(self, u: Array, by_x: Array) -> Array:

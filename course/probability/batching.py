@@ -54,7 +54,9 @@ class Batched:
         """The value at one point given by name."""
         try:
             # The function gets copies of arrays, in case it changes them.
-            value = self.function(**({k: np.array(v)[()] for k, v in point.items()} if self._has_arrays else point))
+            value = self.function(
+                **({k: np.array(v)[()] for k, v in point.items()} if self._has_arrays else point)
+            )
         except Exception as error:
             error.add_note(f"This happened at {self.layout.describe(self.layout.flat(point))}.")
             raise

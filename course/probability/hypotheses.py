@@ -62,9 +62,11 @@ class Hypotheses(Immutable, ShownAsTable, Mapping[str, float]):
 
     def _given(self, likelihoods: Mapping[str, float]) -> "Hypotheses":
         """Bayes's theorem."""
-        log_joint = self._log_joint(likelihoods)
+        return self._from_logs(self._log_joint(likelihoods))
+
+    def _from_logs(self, log_joint: Array) -> "Hypotheses":
         if np.all(log_joint == -np.inf):
-            raise ValueError(f"the data {likelihoods} are impossible under every hypothesis")
+            raise ValueError("the data are impossible under every hypothesis")
         logs = special.log_softmax(log_joint)
         return Hypotheses(dict(zip(self, np.exp(logs), strict=True)), _logs=logs)
 

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .checks import Array
+from . import checks
+from .checks import Array, Seed
 from .distribution import Distribution, Immutable, summary
 from .draws import Draws
 from .text import ShownAsTable, Table
@@ -136,6 +137,11 @@ class JointDraws(Joint):
 
     def cov(self) -> Array:
         return np.atleast_2d(np.cov(self.values.reshape(-1, len(self.labels)), rowvar=False))
+
+    def sample(self, size: int, seed: Seed = None) -> "JointDraws":
+        """`size` of the draws, picked at random with replacement."""
+        flat, size = self.values.reshape(-1, len(self.labels)), checks.size(size, len(self.labels))
+        return JointDraws(self.layout, checks.generator(seed).choice(flat, size), self.bounds)
 
     def derive(self, quantity: Callable[..., Any]) -> Draws:
         """Draws of a function of the parameters, which is called on each draw by name."""

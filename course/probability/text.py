@@ -37,6 +37,8 @@ def percent(mass: float) -> str:
 class Table:
     """A small table from row labels to rows of numbers or text, with lines of notes below.
 
+    Fractions show four significant digits, unless `spec` gives a format such as ".2f".
+
     >>> Table({"sick": [990, 0.99], "healthy": [19980, 0.02]}, ["people", "rate"])
              people  rate
     sick        990  0.99
@@ -44,9 +46,15 @@ class Table:
     """
 
     def __init__(
-        self, rows: Mapping[Any, Sequence[Any]], columns: Sequence[str], notes: Sequence[str] = ()
+        self,
+        rows: Mapping[Any, Sequence[Any]],
+        columns: Sequence[str],
+        notes: Sequence[str] = (),
+        *,
+        spec: str = "",
     ) -> None:
         self.rows, self.columns, self.notes = dict(rows), list(columns), list(notes)
+        self._spec = spec
         for label, row in self.rows.items():
             if len(row) != len(self.columns):
                 raise ValueError(f"row {label!r} has {len(row)} entries for {len(columns)} columns")
@@ -76,7 +84,10 @@ class Table:
         return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>{notes}"
 
     def _cells(self) -> list[list[str]]:
-        body = [[str(label), *map(_cell, row)] for label, row in self.rows.items()]
+        body = [
+            [str(label), *(_cell(entry, self._spec) for entry in row)]
+            for label, row in self.rows.items()
+        ]
         return [["", *map(str, self.columns)], *body]
 
 
@@ -94,9 +105,11 @@ class ShownAsTable:
         return self.table()._repr_html_()
 
 
-def _cell(entry: Any) -> str:
+def _cell(entry: Any, spec: str) -> str:
     if isinstance(entry, bool):
         return str(entry)
     if isinstance(entry, Integral):
         return f"{entry:,}"
-    return rounded(float(entry)) if isinstance(entry, Real) else str(entry)
+    if isinstance(entry, Real):
+        return format(entry, spec) if spec else rounded(float(entry))
+    return str(entry)

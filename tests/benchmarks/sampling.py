@@ -1,0 +1,201 @@
+"""Time from a model's definition to a bulk ESS of 4,000 and R-hat under 1.01, as ArviZ judges.
+
+    python tests/benchmarks/sampling.py [--peers emcee,pymc,nutpie] [MODEL ...]
+
+Our time includes tuning and diagnostics, and is the median over 11 seeds. Each peer gets two
+favours: its diagnostics are not timed, and its run is the shortest on a ladder that proves long
+enough. PyMC and nutpie have run the model before, so their compilation caches are warm. The last
+column is nutpie's sampling alone, from a compiled model held in memory.
+"""
+
+import argparse
+import logging
+import sys
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+from arviz_stats.base import array_stats
+from scipy import stats
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+import models
+
+from course import datasets, mcmc
+from course.inference.model import Model
+
+LADDER = (1000, 1500, 2200, 3300, 5000, 7500, 11_000, 17_000, 25_000, 38_000)
+RNG = np.random.default_rng(0)
+NEWCOMB = datasets.newcomb().deviation
+DESIGN = RNG.normal(size=(200, 5)) @ (np.eye(5) + 0.4)
+OUTCOMES = RNG.random(200) < 1 / (1 + np.exp(-DESIGN @ [1, -1, 0.5, 0, 0]))
+MANY = RNG.standard_t(4, 10_000) * 2 + 5
+
+
+def robust(y):
+    def log_density(mu, sigma):
+        z = (y - mu[..., None]) / sigma[..., None]
+        return -2.5 * np.log1p(z * z / 4).sum(axis=-1) - len(y) * np.log(sigma)
+
+    return log_density, {"mu": 0, "sigma": 1}, {"sigma": (0, None)}
+
+
+def logistic():
+    def log_density(beta):
+        z = beta @ DESIGN.T
+        return z @ OUTCOMES - np.logaddexp(0, z).sum(axis=-1) - (beta**2).sum(axis=-1) / 50
+
+    return log_density, {"beta": np.zeros(5)}, None
+
+
+def one_point():
+    def log_density(mu, sigma):
+        return np.sum(stats.t.logpdf(NEWCOMB, 4, mu, sigma))
+
+    return log_density, {"mu": 0, "sigma": 1}, {"sigma": (0, None)}
+
+
+MODELS = {
+    "coin": models.coin,
+    "two_unknowns": models.two_unknowns,
+    "gaussian": models.gaussian,
+    "bioassay": models.bioassay,
+    "schools": models.schools,
+    # The sampler was not tuned on these.
+    "newcomb": lambda: robust(NEWCOMB),
+    "logistic": logistic,
+    "one_point": one_point,
+    "many_data": lambda: robust(MANY),
+}
+
+
+def in_pymc(name):
+    import pymc as pm
+
+    with pm.Model() as model:
+        if name == "coin":
+            pm.Bernoulli(
+                "y", pm.TruncatedNormal("theta", 0.5, 0.1, lower=0, upper=1), observed=models.FLIPS
+            )
+        elif name == "two_unknowns":
+            variance = pm.TruncatedNormal("variance", 0.1, 0.01, lower=0)
+            pm.Normal(
+                "y", pm.Normal("mu", 10, 0.5**0.5), pm.math.sqrt(variance), observed=models.SAMPLE
+            )
+        elif name == "gaussian":
+            pm.MvNormal("theta", [4, 3], tau=models.PRECISION)
+        elif name == "bioassay":
+            z = pm.Flat("alpha") + pm.Flat("beta") * models.DOSES.log_dose
+            pm.Binomial("y", models.DOSES.animals, logit_p=z, observed=models.DOSES.deaths)
+        elif name == "schools":
+            theta = pm.Normal("mu", 0, 5) + pm.HalfCauchy("tau", 5) * pm.Normal("eta", shape=8)
+            pm.Normal("y", theta, models.SCHOOLS.se, observed=models.SCHOOLS.effect)
+        elif name == "logistic":
+            pm.Bernoulli("y", logit_p=DESIGN @ pm.Normal("beta", 0, 5, shape=5), observed=OUTCOMES)
+        else:
+            y = MANY if name == "many_data" else NEWCOMB
+            pm.StudentT("y", nu=4, mu=pm.Flat("mu"), sigma=pm.HalfFlat("sigma"), observed=y)
+    return model
+
+
+def good_enough(values):
+    """`values` has the shape (chain, draw, scalar)."""
+    return all(
+        array_stats.ess(x, method="bulk") >= 4000 and array_stats.rhat(x) < 1.01
+        for x in np.moveaxis(values, -1, 0)
+    )
+
+
+def timed(run, *args):
+    start = time.perf_counter()
+    result = run(*args)
+    return time.perf_counter() - start, result
+
+
+def ours(name):
+    runs = [timed(lambda seed: mcmc(*MODELS[name](), seed=seed), seed) for seed in range(11)]
+    assert all(result.converged and good_enough(result.values) for _, result in runs)
+    return [np.median([seconds for seconds, _ in runs])]
+
+
+def with_emcee(name):
+    import emcee
+
+    log_density, start, bounds = MODELS[name]()
+    model = Model(log_density, start, bounds)
+    batch = name != "one_point"
+
+    def log_prob(x):
+        inside = ((x > model.low) & (x < model.high)).all(axis=-1)
+        values = log_density(**model.layout.named(np.where(inside[..., None], x, model.start)))
+        return np.where(inside, values, -np.inf)
+
+    sampler = emcee.EnsembleSampler(32, len(model.start), log_prob, vectorize=batch)
+    state, total = model.start + 1e-3 * RNG.normal(size=(32, len(model.start))), 0
+    for steps in LADDER:
+        seconds, state = timed(sampler.run_mcmc, state, steps - sampler.iteration)
+        total += seconds
+        if good_enough(sampler.get_chain(discard=steps // 10).swapaxes(0, 1)):
+            break
+    return [total]
+
+
+def shortest(run, model):
+    """The time of the first run on the ladder that is good enough, as the best of two."""
+    run(100)
+    for draws in LADDER:
+        seconds, trace = timed(run, draws)
+        arrays = [trace.posterior[rv.name].values for rv in model.free_RVs]
+        if good_enough(np.dstack([a.reshape(*a.shape[:2], -1) for a in arrays])):
+            break
+    return min(seconds, timed(run, draws)[0])
+
+
+def with_pymc(name):
+    import pymc as pm
+
+    def run(draws):
+        options = {
+            "progressbar": False,
+            "compute_convergence_checks": False,
+            "nuts_sampler": "pymc",
+        }
+        return pm.sample(draws, chains=4, random_seed=1, model=in_pymc(name), **options)
+
+    return [shortest(run, in_pymc(name))]
+
+
+def with_nutpie(name):
+    import nutpie
+
+    def sample(compiled, draws):
+        return nutpie.sample(compiled, draws=draws, chains=4, seed=1, progress_bar=False)
+
+    model = in_pymc(name)
+    compiled = nutpie.compile_pymc_model(model)
+    whole = shortest(lambda draws: sample(nutpie.compile_pymc_model(in_pymc(name)), draws), model)
+    return [whole, shortest(lambda draws: sample(compiled, draws), model)]
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("models", nargs="*", default=list(MODELS))
+    parser.add_argument("--peers", default="emcee,pymc,nutpie")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    logging.disable(logging.ERROR)
+    peers = [peer for peer in ("emcee", "pymc", "nutpie") if peer in options.peers]
+    columns = ["ours", *peers, *["its sampling"] * ("nutpie" in peers)]
+    print(f"{'seconds':14}" + "".join(f"{column:>20}" for column in columns))
+    for name in options.models:
+        times = ours(name)
+        for peer in peers:
+            times += {"emcee": with_emcee, "pymc": with_pymc, "nutpie": with_nutpie}[peer](name)
+        cells = [f"{times[0]:.4f}", *(f"{t:.2f} ({t / times[0]:.1f}x)" for t in times[1:])]
+        print(f"{name:14}" + "".join(f"{cell:>20}" for cell in cells), flush=True)
+
+
+if __name__ == "__main__":
+    main()
