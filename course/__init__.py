@@ -36,11 +36,15 @@ from .probability.text import Table
 if TYPE_CHECKING:
     from .display import plot
     from .display.explorer import explore
+    from .teaching.checking import Case, check, seal
 
 __all__ = [
     "Beta",
     "BetaBinomial",
     "Candidate",
+    "Case",
+    "check",
+    "seal",
     "ConvergenceWarning",
     "Dirichlet",
     "Discrete",
@@ -92,6 +96,8 @@ def __getattr__(name: str) -> Any:
         return importlib.import_module(".display.plot", __name__)
     if name == "explore":
         return importlib.import_module(".display.explorer", __name__).explore
+    if name in ("Case", "check", "seal"):
+        return getattr(importlib.import_module(".teaching.checking", __name__), name)
     raise AttributeError(f"module 'course' has no attribute {name!r}")
 
 

@@ -50,6 +50,29 @@ def _parser() -> argparse.ArgumentParser:
         "paths", nargs="*", type=Path, metavar="PATH", help="notebooks or folders (default: all)"
     )
     refresh.set_defaults(run=_refresh)
+
+    release = commands.add_parser("release", help="make the students' copies of exercise sets")
+    release.add_argument("sets", nargs="*", metavar="SET", help="names or numbers (default: all)")
+    where = release.add_mutually_exclusive_group()
+    where.add_argument("--check", action="store_true", help="fail if exercises/ is out of date")
+    where.add_argument("--to", type=Path, metavar="DIR", help="make a hand-out: a folder or a .zip")
+    release.set_defaults(run=_release)
+
+    grade = commands.add_parser("grade", help="mark submissions")
+    grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS", help="a folder or a zip")
+    grade.add_argument("--out", type=Path, metavar="DIR", required=True, help="where marks go")
+    grade.add_argument("--class-list", type=Path, metavar="FILE", help="a .csv, .xlsx or .txt file")
+    grade.add_argument("--timeout", type=float, default=30, help="seconds for a cell (default: 30)")
+    grade.add_argument("--memory", type=float, default=2, help="GB for a submission (default: 2)")
+    grade.add_argument(
+        "--unconfined", action="store_true", help="run students' code without bubblewrap"
+    )
+    grade.set_defaults(run=_grade)
+
+    for command in (release, grade):
+        command.add_argument(
+            "--solutions", type=Path, metavar="DIR", help="the masters (default: solutions/)"
+        )
     return parser
 
 
@@ -78,3 +101,41 @@ def _refresh(options: argparse.Namespace) -> int:
                 print(error, file=sys.stderr)
                 failed = True
     return int(failed)
+
+
+def _release(options: argparse.Namespace) -> int:
+    from .teaching import copies, masters, release
+
+    folder = _solutions(options)
+    sets = masters.load_all(folder)
+    chosen = release.choose(sets, options.sets) or list(sets.values())
+    if options.to and not options.sets:
+        raise ValueError(
+            f"name the sets to hand out, as in: course release 01 02 --to {options.to}"
+        )
+    exercises = folder.resolve().parent / "exercises"
+    if folder.resolve() == exercises:
+        raise ValueError("the masters cannot be kept in exercises/, where the students' copies go")
+    if options.to:
+        messages = release.hand_out(chosen, options.to)
+    elif options.check:
+        if stale := release.differences(chosen, exercises, all_sets=not options.sets):
+            raise ValueError(f"in {exercises}, {'; '.join(stale)}. Run: course release")
+        messages = []
+    else:
+        messages = copies.sync(release.student_files(chosen), exercises)
+    print("\n".join(messages) or "Everything is up to date.")
+    return 0
+
+
+def _grade(options: argparse.Namespace) -> int:
+    from .teaching.grading.grade import grade
+    from .teaching.grading.kernels import Limits
+
+    limits = Limits(options.timeout, options.memory, confined=not options.unconfined)
+    return grade(options.submissions, options.out, _solutions(options), options.class_list, limits)
+
+
+def _solutions(options: argparse.Namespace) -> Path:
+    here = Path("solutions")
+    return options.solutions or (here if here.is_dir() else (files.checkout() or Path()) / here)

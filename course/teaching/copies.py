@@ -21,14 +21,15 @@ def sync(contents: Mapping[str, bytes], folder: Path) -> list[str]:
     added, messages = 0, []
     for name, content in contents.items():
         path, new, known = folder / name, fingerprint(content), record.setdefault(name, [])
-        present = fingerprint(path.read_bytes()) if path.exists() else None
-        if present is None:
+        there = path.read_bytes() if path.exists() else None
+        present = None if there is None else fingerprint(there)
+        if there is None:
             files.write(path, content)
             added += 1
-        elif present != new and present in known:
+        elif present != new and present in (*known, _stamp(there)):
             files.write(path, content)
             messages.append(f"Updated {name}.")
-        elif present != new and new not in known:
+        elif present != new and new not in (*known, _stamp(there)):
             beside = _beside(path, new, known)
             files.write(beside, content)
             messages.append(
@@ -51,6 +52,14 @@ def fingerprint(content: bytes) -> str:
     except (ValueError, KeyError, TypeError):
         pass  # not a notebook, so every byte counts
     return hashlib.sha256(content).hexdigest()
+
+
+def _stamp(content: bytes) -> str | None:
+    """The fingerprint that `course release` left in an exercise, which needs no record."""
+    try:
+        return json.loads(content)["metadata"]["course"]["fingerprint"]
+    except (ValueError, KeyError, TypeError):
+        return None
 
 
 def _beside(path: Path, new: str, known: list[str]) -> Path:

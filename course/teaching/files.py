@@ -10,7 +10,10 @@ FOLDERS = ("lectures", "exercises")
 def checkout() -> Path | None:
     """The checkout that we are inside, or else the one that the package is installed from."""
     for folder in (Path.cwd(), *Path.cwd().parents, PACKAGE.parent):
-        if (folder / "lectures").is_dir() and (folder / "course" / "teaching" / "lab.py").is_file():
+        if (
+            any((folder / name).is_dir() for name in FOLDERS)
+            and (folder / "course" / "teaching" / "lab.py").is_file()
+        ):
             return folder
     return None
 

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from urllib.parse import quote
 
 from . import copies, files
 
@@ -17,8 +18,9 @@ def prepare(folder: Path | None) -> Path:
     if folder.exists() and not folder.is_dir():
         raise NotADirectoryError(f"{folder} is a file; name a folder for the notebooks")
     source = files.shipped()
-    notebooks = files.notebooks_in(*(source / f for f in files.FOLDERS if (source / f).is_dir()))
-    contents = {path.relative_to(source).as_posix(): path.read_bytes() for path in notebooks}
+    paths = files.notebooks_in(*(source / f for f in files.FOLDERS if (source / f).is_dir()))
+    paths += sorted(source.glob("exercises/data/*"))
+    contents = {path.relative_to(source).as_posix(): path.read_bytes() for path in paths}
     for message in copies.sync(contents, folder):
         print(message, flush=True)
     return folder
@@ -26,12 +28,14 @@ def prepare(folder: Path | None) -> Path:
 
 def arguments(folder: Path, extra: list[str]) -> list[str]:
     """JupyterLab's command line. It keeps Jupyter's token, and listens on this machine only."""
-    first = min((folder / "lectures").glob("00_*.ipynb"), key=lambda path: len(path.name))
+    # A hand-out may have no lecture 00, or no lecture at all.
+    notebooks = [p for f in files.FOLDERS for p in sorted((folder / f).glob("*.ipynb"))]
+    first = notebooks[0].relative_to(folder).as_posix() if notebooks else ""
     # Setting the default page also reaches those who paste the printed address into a browser.
     settings = {
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.root_dir": folder,
-        "LabApp.default_url": f"/lab/tree/lectures/{first.name}",
+        "LabApp.default_url": f"/lab/tree/{quote(first)}",
         # These turn off a prompt about Jupyter's news, which would cover the first picture.
         "LabApp.app_settings_dir": Path(__file__).with_name("settings"),
     }
