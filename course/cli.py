@@ -1,6 +1,7 @@
 """The `course` command."""
 
 import argparse
+import io
 import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -10,6 +11,8 @@ from .teaching import files
 
 def main(argv: list[str] | None = None) -> int:
     """Run one command, and give the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot encode every name
+        sys.stdout.reconfigure(errors="backslashreplace")
     argv = sys.argv[1:] if argv is None else argv
     ours = argv.index("--") if "--" in argv else len(argv)
     parser = _parser()

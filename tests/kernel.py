@@ -23,5 +23,5 @@ _results = {{e.name: _function(e, *{args!r}) for e in [*_Explorer.on_show]}}
 """
     report = "_sys.stdout.write(_json.dumps(_results)) and None"
     notebook.cells += [nbformat.v4.new_code_cell(source), nbformat.v4.new_code_cell(report)]
-    refresh.run(notebook, path, timeout=3000)
+    refresh.run(notebook, path, timeout=600)
     return json.loads(notebook.cells[-1].outputs[0].text)

@@ -3,7 +3,7 @@
 import browser
 import pytest
 
-pytestmark = pytest.mark.browser
+pytestmark = pytest.mark.ci
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Where the course's notebooks are, and how to write a file without ever losing half of it."""
 
 import os
+import uuid
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
@@ -38,7 +39,7 @@ def notebooks_in(*paths: Path) -> list[Path]:
 def write(path: Path, content: bytes) -> None:
     """Replace `path` in one step, so that an interruption leaves the old file whole."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}.tmp")
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.tmp")
     try:
         draft.write_bytes(content)
         draft.replace(path)

@@ -1,0 +1,1 @@
+"""`course grade`: from a heap of submissions to marks and feedback."""
