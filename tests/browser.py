@@ -43,7 +43,8 @@ DRAG = """async (root, [jumps, dragTime]) => {
   const handle = root.querySelector('.noUi-handle');
   const track = root.querySelector('.noUi-base').getBoundingClientRect();
   const send = (type, x) => handle.dispatchEvent(new MouseEvent(type, {
-    bubbles: true, cancelable: true, buttons: +(type !== 'mouseup'), clientX: x, clientY: track.y}));
+    bubbles: true, cancelable: true, buttons: +(type !== 'mouseup'),
+    clientX: x, clientY: track.y}));
   const at = part => track.x + part * track.width, value = () => handle.ariaValueNow;
   const grip = handle.getBoundingClientRect();
   send('mousedown', grip.x + grip.width / 2);
@@ -133,7 +134,8 @@ def explorer_in(page, text):
         """async text => {
           const notebook = jupyterapp.shell.currentWidget.content;
           const i = notebook.widgets.findIndex(
-            cell => cell.model.type === 'code' && cell.model.sharedModel.getSource().includes(text));
+            cell => cell.model.type === 'code'
+              && cell.model.sharedModel.getSource().includes(text));
           notebook.activeCellIndex = i;
           await notebook.scrollToItem(i, 'end');
         }""",

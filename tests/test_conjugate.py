@@ -31,18 +31,19 @@ SEEDS = pytest.mark.parametrize("seed", range(4))
 
 
 def one_parameter_cases(rng):
-    """A prior, a range, data from values, values, their law in scipy, and how to predict one more."""
+    """A prior, a range, data from values, values, their law in scipy, and how to predict."""
     a, b, sd = rng.uniform(1, 6, 3)
     beta, gamma, rates = (Beta(a, b), (0, 1)), (Gamma(a, rate=b), (0, 60)), rng.uniform(0.5, 3, 6)
     return [
         (*beta, likelihood.Bernoulli, rng.integers(0, 2, 6), stats.bernoulli.logpmf, {}),
         (*beta, lambda y: likelihood.Binomial(successes=y, trials=9), rng.integers(0, 10, 6),
          lambda y, p: stats.binom.logpmf(y, 9, p), {"trials": 9}),
-        (*beta, lambda n: likelihood.NegativeBinomial(trials=n, successes=3), rng.integers(3, 15, 6),
-         lambda n, p: stats.nbinom.logpmf(n - 3, 3, p), {"successes": 3}),
+        (*beta, lambda n: likelihood.NegativeBinomial(trials=n, successes=3),
+         rng.integers(3, 15, 6), lambda n, p: stats.nbinom.logpmf(n - 3, 3, p), {"successes": 3}),
         (*gamma, lambda y: likelihood.Poisson(y, exposure=sd), rng.poisson(4, 6),
          lambda y, rate: stats.poisson.logpmf(y, rate * sd), {"exposure": sd}),
-        (*gamma, likelihood.Exponential, rates, lambda w, rate: stats.expon.logpdf(w, scale=1 / rate), {}),
+        (*gamma, likelihood.Exponential, rates,
+         lambda w, rate: stats.expon.logpdf(w, scale=1 / rate), {}),
         (Normal(a, sd=b), (-99, 99), lambda y: likelihood.Gaussian(y, sd=sd), rng.normal(3, sd, 6),
          lambda y, mu: stats.norm.logpdf(y, mu, sd), {"sd": sd}),
     ]  # fmt: skip

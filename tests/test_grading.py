@@ -1,6 +1,7 @@
 """Grading over a term: manual marks, second runs, class lists, zips and confinement."""
 
 import json
+import os
 import shutil
 import socket
 import zipfile
@@ -103,7 +104,8 @@ def test_a_zip_and_a_class_list(tmp_path, capsys):
         archive.writestr("smithann_101_5551_work.ipynb", json.dumps(solved()))
         archive.writestr("stranger_102_5552_work.ipynb", json.dumps(solved()))
         archive.write(ROOT / "lectures" / f"{SET}.ipynb", "chenbo_103_5553_lecture.ipynb")
-    rows = "Class of spring\nFirst name;Last name;Email\nAnn;Smith;a@x.test\nBo;Chen;b@x.test\nZoë;Ng;z@x.test\n"
+    rows = "Class of spring\nFirst name;Last name;Email\n"
+    rows += "Ann;Smith;a@x.test\nBo;Chen;b@x.test\nZoë;Ng;z@x.test\n"
     (tmp_path / "class.csv").write_text(rows, "utf-8-sig")
     assert (
         grade(tmp_path / "download.zip", tmp_path / "out", "--class-list", tmp_path / "class.csv")
@@ -204,8 +206,8 @@ def test_confinement(tmp_path, monkeypatch):
             "master": f"open({str(MASTER.path)!r}).read()",
             "neighbour": f"open({str(tmp_path / 'in' / 'file.ipynb')!r}).read()",
             "writer": f"open({str(tmp_path / 'left_behind')!r}, 'w').close()",
-            "caller": f"import socket; socket.create_connection({listener.getsockname()!r}, 2).close()",
-            "snoop": "import psutil; assert any('pytest' in str(p.info) for p in psutil.process_iter(['cmdline']))",
+            "caller": f"import socket as s; s.create_connection({listener.getsockname()!r}, 2)",
+            "snoop": f"import psutil; assert psutil.pid_exists({os.getpid()})",
         }
         for name, code in attempts.items():
             save(tmp_path / "in", f"{name}.ipynb", answering(code))

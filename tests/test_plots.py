@@ -6,8 +6,20 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 from course import (
-    Beta, BetaBinomial, Dirichlet, Draws, Hypotheses, MultivariateNormal, Normal, StudentT, from_scipy, grid,
-    laplace, likelihood, plot, population,
+    Beta,
+    BetaBinomial,
+    Dirichlet,
+    Draws,
+    Hypotheses,
+    MultivariateNormal,
+    Normal,
+    StudentT,
+    from_scipy,
+    grid,
+    laplace,
+    likelihood,
+    plot,
+    population,
 )  # fmt: skip
 from course.display import panels, pictures
 from course.display.style import styled

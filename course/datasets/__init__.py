@@ -142,7 +142,7 @@ def horse_kicks() -> Dataset:
 
 
 def coal() -> Dataset:
-    """Dates, in years, of the 191 British coal-mine explosions of 1851-1962 that killed ten or more.
+    """Dates, in years, of 191 British coal-mine explosions of 1851-1962 that killed ten or more.
 
     R. G. Jarrett (1979), A note on the intervals between coal-mining disasters, Biometrika 66,
     191-193. Two fell on the same day.
@@ -160,7 +160,7 @@ def eight_schools() -> Dataset:
 
 
 def faithful() -> Dataset:
-    """272 eruptions of the Old Faithful geyser: the duration and the wait, both in minutes.
+    """272 eruptions of Old Faithful: each duration, and the wait for the next, in minutes.
 
     As given by W. Härdle (1991), Smoothing Techniques with Implementation in S.
     """

@@ -96,10 +96,10 @@ def _widget(name: str, spec: Any, default: Any) -> Any:
         return widgets.Dropdown(options=spec, value=default if given else choices[0])
     if not isinstance(spec, tuple) or len(spec) not in (2, 3):
         raise TypeError(f"the control {name} must be {FORMS}; not {spec!r}")
-    low, high, step = (*spec, None)[:3]
-    if not (isinstance(low, Real) and isinstance(high, Real) and low < high):
+    low, high, step = *spec[:2], spec[2] if len(spec) > 2 else None
+    if not (all(isinstance(end, Real) for end in spec[:2]) and low < high):
         raise ValueError(f"the control {name} must run from a low to a higher number, not {spec!r}")
-    value = default if given else low
+    value: Any = default if given else low
     if not low <= value <= high:
         raise ValueError(f"the default {name}={value!r} is outside the control's range {spec[:2]}")
     whole = all(isinstance(x, Integral | str | None) for x in (low, high, step, value))
@@ -116,7 +116,7 @@ def _slider(name: str, low: float, high: float, step: Any, value: float, whole: 
         stops = [int(x) for x in stops if x % 1 == 0] if whole else [float(x) for x in stops]
         options = [(f"{x:,.10g}" if 1e-4 <= x < 1e7 else f"{x:.2g}", x) for x in stops]
         return widgets.SelectionSlider(options=options, value=value)
-    if step is not None and not (isinstance(step, Real) and step > 0):
+    if step is not None and (isinstance(step, str) or not step > 0):
         raise ValueError(f'the step of the control {name} must be positive or "log", not {step!r}')
     if whole:
         return widgets.IntSlider(value, min=low, max=high, step=step or 1)

@@ -15,7 +15,7 @@ MAX_PEOPLE = 40_000
 
 
 def bars(ax: Any, series: Mapping[str, Mapping[str, float]]) -> None:
-    """Draw probabilities of hypotheses side by side, as in {"prior": prior, "posterior": posterior}."""
+    """Draw probabilities of hypotheses side by side, from {label: hypotheses}."""
     names = list(next(iter(series.values())))
     width = 0.8 / len(series)
     for i, ((label, probabilities), color) in enumerate(zip(series.items(), cycle(OTHERS[1:]))):

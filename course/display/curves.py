@@ -76,7 +76,7 @@ def likelihood(
 ) -> None:
     """Draw the likelihood of one parameter, scaled to unit area over the range that is shown."""
     view = _view(ax, between) or (ax.get_xlim() if ax.lines else (0, 1))
-    x = np.linspace(*view, 301)
+    x = np.linspace(view[0], view[1], 301)
     for _ in range(3):  # close in on a peak that is narrower than the spacing
         logs = data.log(x)
         near = (logs > logs.max() - 12).nonzero()[0]
@@ -156,7 +156,7 @@ def intervals(ax: Any, regions: Mapping[str, Region], **style: Any) -> None:
 
 def add_line(ax: Any, x: ArrayLike, y: ArrayLike, **style: Any) -> Line2D:
     """Add a line that does not move the limits. `ax.plot` takes several times as long."""
-    return ax.add_artist(Line2D(x, y, **style))  # type: ignore[arg-type]
+    return ax.add_artist(Line2D(x, y, **style))
 
 
 def add_area(ax: Any, x: Array, y: Array, color: Any, label: str, alpha: float = 0.25) -> Polygon:

@@ -160,7 +160,7 @@ def specks(ax: Any, label: str | None, count: int, style: dict[str, Any]) -> dic
 
 def _pair(answer: Any, names: Names) -> tuple[Any, Any]:
     labels = answer.labels if isinstance(answer, Joint) else None
-    chosen = names or (labels or [0, 1])[:2]
+    chosen: Any = names or (labels[:2] if labels else (0, 1))
     if len(chosen) != 2 or (labels and set(chosen) - set(labels)):
         raise ValueError(f"names must be two of the parameters {labels}, not {chosen}")
     return chosen[0], chosen[1]

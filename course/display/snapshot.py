@@ -13,7 +13,9 @@ def snapshot(function: Callable[..., Any]) -> Callable[..., Any]:
     if not isinstance(function, FunctionType):
         return function
     notebook = function.__globals__
-    kept = {name: notebook[name] for name in ("__builtins__", "__name__") if name in notebook}
+    kept: dict[str, Any] = {
+        name: notebook[name] for name in ("__builtins__", "__name__") if name in notebook
+    }
     seen: dict[int, Any] = {}
 
     def keep(value: Any) -> Any:

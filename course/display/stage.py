@@ -168,7 +168,7 @@ def _looks(handle: Any) -> Hashable:
     getters = (getattr(handle, f"get_{name}", None) for name in LOOKS.split())
     looks = [_hashable(getter()) for getter in getters if getter]
     if isinstance(handle, PathCollection):  # a scatter plot's marker is its path
-        looks += [path.vertices.tobytes() for path in handle.get_paths()[:1]]
+        looks += [np.asarray(path.vertices).tobytes() for path in handle.get_paths()[:1]]
         looks.append(handle.get_sizes().tobytes())
     return type(handle), *looks
 

@@ -125,7 +125,7 @@ class Chains(JointDraws):
 
     @property
     def converged(self) -> bool:
-        """Whether every R-hat is below 1.01, every ESS is 400 or more, and nothing else is amiss."""
+        """Whether every R-hat is below 1.01, every ESS is 400 or more, and all else is well."""
         return not self.notes
 
     @property

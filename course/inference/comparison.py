@@ -70,7 +70,7 @@ def predictive_check(
                 fake = np.asarray(simulate(rng, draws[i]), dtype=float)
             if fake.shape != observed.shape:
                 raise ValueError(
-                    f"simulate must make data of the observed shape {observed.shape}, not {fake.shape}"
+                    f"simulate must make data of the shape {observed.shape}, not {fake.shape}"
                 )
             values.append(statistic(fake))
             progress.show(i / size)
@@ -152,7 +152,7 @@ def model_probabilities(
 def _evidence_of(candidate: Candidate) -> float:
     if not isinstance(candidate, Candidate):
         raise TypeError(
-            f"a model to compare must be a Candidate(prior, data), not a {type(candidate).__name__}, "
+            f"a model must be a Candidate(prior, data), not a {type(candidate).__name__}, "
             "so that its prior is known to integrate to 1"
         )
     return candidate.log_evidence

@@ -158,7 +158,7 @@ def _ess(halves: Array) -> float:
         return 0.0
     rho = 1 - (covariance[0] * n / (n - 1) - covariance) / variance
     rho[0] = 1
-    # Geyer's rule: true sums of neighbouring lags are positive and fall, so stop where noise begins.
+    # Geyer's rule: sums of neighbouring lags are positive and fall, until noise takes over.
     pairs = rho[: max((n - 1) // 2, 1) * 2].reshape(-1, 2).sum(axis=1)
     last = int(np.argmax(np.append(pairs[:-1] <= 0, True)))
     leftover = rho[2 * last] if pairs[last] >= 0 else max(rho[2 * last], 0)

@@ -17,7 +17,7 @@ ROUNDS = 200
 
 
 class GaussianApproximation(Joint):
-    """A multivariate Gaussian, `normal`, about the MAP point, with the `log_evidence` it implies."""
+    """A multivariate Gaussian, `normal`, about the MAP point, and its `log_evidence`."""
 
     def __init__(self, layout: Layout, normal: MultivariateNormal, log_peak: float) -> None:
         self.layout, self.normal = layout, normal
@@ -152,7 +152,7 @@ def _climb(model: Model, x: Array, step: Array, tolerance: float = 0.02) -> tupl
         else:
             step = step / 4
     else:  # still climbing, towards a pole or for ever
-        blocked = np.any(model(np.array([x + 1e6 * step, x - 1e6 * step])) == -np.inf)
+        blocked = model(np.array([x + 1e6 * step, x - 1e6 * step])).min() == -np.inf
     return x, bool(blocked)
 
 

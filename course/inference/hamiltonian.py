@@ -107,7 +107,7 @@ class Puck:
         # A fixed number of steps could bring the puck back to where it began, every time.
         steps = self._rng.integers(math.ceil(self._steps / 2), self._steps * 3 // 2 + 1)
         try:
-            positions, momenta = leapfrog(self._force, self.u, kick, step, steps)
+            positions, momenta = leapfrog(self._force, self.u, kick, step, int(steps))
         except ArithmeticError:
             return -math.inf, False
         change = (kick @ kick - momenta[-1] @ momenta[-1]) / 2
@@ -145,7 +145,7 @@ class Puck:
         return self.target.gradient(u, model.layout.flat(self._gradient(**model.layout.named(x))))
 
     def _check_gradient(self, u: Array) -> None:
-        """Compare the gradient with finite differences, and name the first parameter that is off."""
+        """Compare the gradient with finite differences, and name any parameter that is off."""
         layout, (x, _) = self.target.model.layout, self.target.bounded(u)
         h = np.diag(self._widths * 1e-4)
         up, down = self.target(u + h), self.target(u - h)
@@ -163,7 +163,8 @@ class Puck:
         noise = (1e-4 + 1e-10 * np.abs(up)) / self._widths + 1e-4 * np.abs(slope)
         for j in np.flatnonzero(~(np.abs(self.target.gradient(u, by_x) - slope) <= noise)):
             offset, unit = (self.target.gradient(u, np.full(len(u), g))[j] for g in (0.0, 1.0))
+            numerical = (slope[j] - offset) / (unit - offset)
             raise ValueError(
                 f"the gradient is wrong for {layout.labels[j]}: at {layout.describe(x)} it gives "
-                f"{by_x[j]:.4g}, but finite differences give {(slope[j] - offset) / (unit - offset):.4g}"
+                f"{by_x[j]:.4g}, but finite differences give {numerical:.4g}"
             )

@@ -229,7 +229,7 @@ class MultivariateGaussian(Linear):
 
 
 class Regression(Linear):
-    """Values `y` that scatter about `x @ coefficients` with a known `sd`. `x` has a row for each."""
+    """Values `y` that scatter about `x @ coefficients` with a known `sd`; `x` is a matrix."""
 
     def __init__(self, x: ArrayLike, y: ArrayLike, *, sd: ArrayLike) -> None:
         design, y = checks.numbers("x", x), checks.data("y", y)

@@ -19,7 +19,7 @@ MAX_VALUES = 20_000_000
 def accepts(log_ratio: Any, log_uniform: Any) -> Any:
     """The rule of every sampler here: move with probability min(1, ratio).
 
-    The ratio is p(new) g(current | new) / (p(current) g(new | current)), for target p and proposal g.
+    For target p and proposal g, the ratio is p(new) g(old | new) / (p(old) g(new | old)).
     """
     return log_uniform < log_ratio
 

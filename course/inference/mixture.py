@@ -15,7 +15,7 @@ WILD = 0.05  # but this share of its draws is Cauchy, so that no tail is out of 
 
 @dataclass(frozen=True, eq=False)
 class Bell:
-    """The law of centre + root @ z. Each z[j] is 1 + lean[j] wide above 0, and 1 - lean[j] below."""
+    """The law of centre + root @ z. Each z is 1 + lean wide above 0, and 1 - lean wide below."""
 
     centre: Array
     root: Array

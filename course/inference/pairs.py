@@ -146,7 +146,7 @@ def _predict_response(belief: MultivariateNormal, x: ArrayLike, sd: float) -> No
     row = checks.data("x", x)
     _require_size(len(belief), len(row))
     spread = math.hypot(*row @ belief._root, checks.positive("sd", sd, or_zero=True))
-    return Normal(row @ belief.mean(), sd=spread)
+    return Normal(float(row @ belief.mean()), sd=spread)
 
 
 def _predict_on_line(belief: MultivariateNormal, x: float, sd: float) -> Normal:

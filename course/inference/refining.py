@@ -21,7 +21,9 @@ def better_edges(
             name: (e[[0, -1]] + np.ptp(e) * np.array([-1, 1])).clip(*box[name])
             for name, e in edges.items()
         }
-        return {name: np.linspace(*wider[name], len(edges[name])) for name in box}
+        return {
+            name: np.linspace(low, high, len(edges[name])) for name, (low, high) in wider.items()
+        }
     zooms = {name: e for name in box if (e := _zoomed(result, logs, name)) is not None}
     return zooms or {
         name: e for name in box if (e := _reshaped(result, logs, name, room)) is not None
@@ -88,10 +90,10 @@ def _profile(result: JointGrid, logs: Array, name: str) -> Array:
 
 def _blur(logs: Array) -> float:
     """How far the log density may rise between the points, judged by its bend at the highest."""
-    peak = np.unravel_index(logs.argmax(), logs.shape)
+    peak = [int(i) for i in np.unravel_index(logs.argmax(), logs.shape)]
     blur = 0.0
     for k, i in enumerate(peak):
-        row = logs[(*peak[:k], slice(None), *peak[k + 1 :])]
+        row = np.moveaxis(logs, k, -1)[tuple(peak[:k] + peak[k + 1 :])]
         three = row[max(min(i, len(row) - 2) - 1, 0) :][:3]
         if len(three) == 3 and np.isfinite(three).all():
             blur += abs(np.diff(three, 2)[0]) / 2

@@ -91,7 +91,7 @@ class Batched:
         self._batches += 1
         due = len(points) > SMALL or self._batches.bit_count() == 1 or self._batches % 64 == 0
         if due or not math.isfinite(values.max()):
-            for i in {values.argmax(), values.argmin(), len(points) // 3}:
+            for i in {int(values.argmax()), int(values.argmin()), len(points) // 3}:
                 single = self.at(points[i])
                 same = math.isclose(single, values[i], rel_tol=1e-12, abs_tol=1e-9)
                 if not same and not (math.isnan(single) and math.isnan(values[i])):

@@ -30,7 +30,7 @@ class Dirichlet(Immutable):
         checks.require(self.alpha >= 0, "alpha", self.alpha, "numbers that are zero or positive")
         if len(self.alpha) < 2:
             raise ValueError(
-                f"alpha must have an entry for each of 2 or more categories, not {alpha}"
+                f"alpha must have an entry for each of 2 or more categories, not {alpha!r}"
             )
         self.proper = bool(self.alpha.min() > 0)
 
@@ -110,7 +110,7 @@ class Dirichlet(Immutable):
         return stats.dirichlet(self.alpha)
 
     def _lattice(self, p: Array, extra: Sequence[float] = ()) -> tuple[tuple[Array, Array], Array]:
-        """Quantiles of θ₁/(θ₁+θ₂) and of θ₁+θ₂, which are independent, and the log density there."""
+        """Quantiles of θ₁/(θ₁+θ₂) and of θ₁+θ₂, which are independent, with log densities."""
         self._require_proper()
         if len(self) != 3:
             raise ValueError(f"contours need 3 categories, not {len(self)}; use merge first")

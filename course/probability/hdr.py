@@ -50,7 +50,7 @@ def continuous(answer: "Distribution", mass: float) -> tuple[Intervals, float]:
 
     # Find the two knot heights that the water line lies between, and then the line itself.
     levels = _levels(heights)
-    k = bisect.bisect(levels, 0, lo=1, hi=len(levels) - 1, key=lambda level: -excess(level))
+    k = bisect.bisect(levels, 0.0, lo=1, hi=len(levels) - 1, key=lambda level: -excess(level))
     low, high = levels[k - 1], levels[k]
     level_ground = k % 2  # both lie by one group of equal heights
     if excess(low) > 0 > excess(high) and not level_ground:

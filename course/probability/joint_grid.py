@@ -52,7 +52,8 @@ class JointGrid(Joint):
     @property
     def masses(self) -> Array:
         """The probability of each cell."""
-        masses = reduce(np.multiply.outer, [axis.widths for axis in self.cells.values()], 1.0)
+        widths = [axis.widths for axis in self.cells.values()]
+        masses = reduce(np.multiply.outer, widths[1:], widths[0].copy())
         return np.multiply(masses, self.densities, out=masses)
 
     def mode(self) -> Array:

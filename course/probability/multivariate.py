@@ -150,7 +150,7 @@ def covariance(name: str, matrix: ArrayLike, size: int) -> tuple[Array, Array]:
         variance = "negative" if least < -1e-12 else "zero"
         raise ValueError(
             f"{name} must be positive definite, but it gives a combination of the entries "
-            f"{variance} variance (its correlation matrix has the eigenvalue {round(least, 12):.3g})"
+            f"{variance} variance (its correlations have the eigenvalue {round(least, 12):.3g})"
         )
     return (cov + cov.T) / 2, sds[:, None] * np.linalg.cholesky(corr)
 

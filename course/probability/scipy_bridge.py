@@ -47,7 +47,7 @@ class ScipyDistribution(Distribution):
         self.support = (float(low), float(high))
 
     @cached_property
-    def discrete(self) -> bool:  # type: ignore[override]
+    def discrete(self) -> bool:
         if self._frozen or not hasattr(self._dist, "pmf"):
             return hasattr(getattr(self._dist, "dist", None), "pmf")
         return bool(self._dist.pmf(self._dist.median()) > 0)

@@ -116,7 +116,8 @@ def _result(
         return result if ask is None else ask(result)
     except Exception as error:
         raise CheckFailed(
-            f"✗ {call} gave {_brief(result)}, which is not the kind of result asked for: {_described(error)}"
+            f"✗ {call} gave {_brief(result)}, which is not the kind of result asked for: "
+            f"{_described(error)}"
         ) from error
 
 

@@ -15,16 +15,14 @@ from .masters import Master
 
 DISTRIBUTION = "bayes-course"
 README = """\
-To start, open a terminal in this folder and type the line below. It needs Python with pip, and
-installs everything else here. Type it again whenever you come back. On Windows, type py for python3.
+You need Python with pip. Open a terminal in this folder, and type one line to install the rest
+and open JupyterLab.
 
-    python3 -m pip install --upgrade --target .uv uv && .uv/bin/uv run course lab
+    Linux, macOS:  python3 -m pip install --upgrade --target .uv uv && .uv/bin/uv run course lab
+    Windows:       py -m pip install --upgrade --target .uv uv; .uv\\bin\\uv run course lab
 
-On Windows:
-
-    py -m pip install --upgrade --target .uv uv; .uv\\bin\\uv run course lab
-
-The lectures are in lectures/ and the problems in exercises/. Hand in the notebook from exercises/.
+On later days the second half of the line is enough. The lectures are in lectures/ and the
+problems in exercises/. Hand in your notebook from exercises/.
 """
 
 

@@ -93,9 +93,10 @@ def main():
         page.goto(f"{server['url']}lab/tree/scratch.ipynb?token={server['token']}")
         browser.wait_for_kernel(page)
         run(page, f"import sys; sys.path += {paths}; from in_the_browser import show as _show")
+        run(page, "from course.display.explorer import Explorer as _Explorer")
         for path in options.notebooks:
             cells = [cell.source for cell in refresh.read(path).cells if cell.cell_type == "code"]
-            clear = "from course.display.explorer import Explorer as _E; [e.close() for e in [*_E.on_show]]"
+            clear = "[e.close() for e in [*_Explorer.on_show]]"
             run(page, "\n".join(["%%capture", clear, *cells]))
             for source in (source for source in cells if "@explore(" in source):
                 name = source.partition("@explore(")[2].partition("\ndef ")[2].partition("(")[0]
@@ -109,17 +110,20 @@ def main():
                         continue
                     floor, ours, theirs = rows[-1]
                     print(
-                        f"{path.name.split('_')[0]:3}{name:27} {ours:7.0f} {theirs:12.0f} {floor:9.0f}",
+                        f"{path.name.split('_')[0]:3}{name:27}",
+                        f"{ours:7.0f} {theirs:12.0f} {floor:9.0f}",
                         flush=True,
                     )
     faster = statistics.median(theirs / ours for _, ours, theirs in rows)
     above = statistics.median(ours / floor for floor, ours, _ in rows)
     floor, ours, theirs = map(statistics.median, zip(*rows, strict=True))
     print(
-        f"{len(rows)} explorers: the median one is {faster:.1f}x faster, and takes {above:.1f}x the floor"
+        f"{len(rows)} explorers: the median one is {faster:.1f}x faster, "
+        f"and takes {above:.1f}x the floor"
     )
     print(
-        f"median delays: {ours:.0f} ms, against {theirs:.0f} ms for interact and {floor:.0f} ms for the floor"
+        f"median delays: {ours:.0f} ms, against {theirs:.0f} ms for interact "
+        f"and {floor:.0f} ms for the floor"
     )
 
 

@@ -54,7 +54,8 @@ def main(size=30):
         theirs = time.perf_counter() - start
     seconds, memory = ours(size)
     print(
-        f"{size} students: {seconds:.0f} s against nbgrader's {theirs:.0f} s, a ratio of {seconds / theirs:.2f}"
+        f"{size} students: {seconds:.0f} s against nbgrader's {theirs:.0f} s, "
+        f"a ratio of {seconds / theirs:.2f}"
     )
     longer, more = ours(5 * size)
     print(f"peak memory {memory:.0f} MB; for {5 * size} students {more:.0f} MB, in {longer:.0f} s")

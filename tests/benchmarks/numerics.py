@@ -34,7 +34,7 @@ def regions():
             peer = theirs(a, b)  # their construction is not timed
             times.append(
                 (seconds(lambda: ours(a, b).hdr(0.95), 10), seconds(lambda: peer.hdi(0.95), 10))
-            )  # noqa: B023
+            )
         mine, others = np.transpose(times) * 1000
         print(
             f"{name}.hdr: {np.median(mine):.2f} ms against {np.median(others):.2f}; "
@@ -53,18 +53,20 @@ def large_grids():
     ]:
 
         def ours(points=1000):
-            result = grid(log_density, axes, points)  # noqa: B023
+            result = grid(log_density, axes, points)
             return [result[name].mean() for name in result], result.levels()
 
         mesh = np.meshgrid(*(np.linspace(*pair, 1000) for pair in axes.values()), indexing="ij")
-        bare, mine = seconds(lambda: np.sort(log_density(*mesh), axis=None)), seconds(ours)  # noqa: B023
+        bare, mine = seconds(lambda: np.sort(log_density(*mesh), axis=None)), seconds(ours)
         tracemalloc.start()
         ours()
         arrays = tracemalloc.get_traced_memory()[1] / 8e6
         tracemalloc.stop()
         print(
-            f"{name} on 1,000 x 1,000: {mine * 1000:.0f} ms, {mine / bare:.1f}x bare numpy, {arrays:.1f} "
-            f"arrays of memory; ten times the points take {seconds(lambda: ours(3162)) / mine:.1f}x as long"
+            f"{name} on 1,000 x 1,000: {mine * 1000:.0f} ms, {mine / bare:.1f}x bare numpy, "
+            f"{arrays:.1f} "
+            f"arrays of memory; "
+            f"ten times the points take {seconds(lambda: ours(3162)) / mine:.1f}x as long"
         )
 
 

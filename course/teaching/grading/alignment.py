@@ -21,7 +21,7 @@ class Step:
 
 
 class Alignment:
-    """`places[i]` is the master's cell that the student's cell i stands for; None if it was added."""
+    """`places[i]` is the master's cell for the student's cell i, or None if it was added."""
 
     def __init__(self, master: Master, cells: list[Cell]) -> None:
         self.master, self.cells = master, cells

@@ -134,7 +134,8 @@ def grade(source: Path, out: Path, solutions: Path, class_list: Path | None, lim
     _list("Not used", complaints)
     if waiting := sum(o.mark is None for row in rows for o in row.outcomes.values()):
         print(
-            f"{waiting} answers await a mark: read written_answers.html, fill in {manual.NAME}, and run this again."
+            f"{waiting} answers await a mark: read written_answers.html, "
+            f"fill in {manual.NAME}, and run this again."
         )
     return int(bool(complaints))
 

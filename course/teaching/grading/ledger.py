@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from .. import files
 from ..masters import Master
@@ -46,7 +47,7 @@ class Ledger:
     def __init__(self, path: Path) -> None:
         self._path = path
         try:
-            stored = json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT}
+            stored: Any = json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT}
             if stored["format"] > FORMAT:
                 raise ValueError("a newer version of the package wrote it")
             self.submissions = [Submission(**entry) for entry in stored.get("submissions", [])]
@@ -100,7 +101,7 @@ class Ledger:
         ]
 
     def rows(self, people: People, masters: dict[str, Master]) -> list[Row]:
-        """A row for each student and set, with the file to mark or the reason that there is none."""
+        """A row for each student and set, with the file to mark or why there is none."""
         groups: dict[tuple[str, str], list[Submission]] = defaultdict(list)
         for entry in self.submissions:
             groups[people.name(entry.label, entry.path), entry.set].append(entry)

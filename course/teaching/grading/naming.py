@@ -10,7 +10,8 @@ CANVAS = re.compile(r"([^_]+?)_(?:LATE_|late_)?(\d{3,})_\d{3,}_")
 COPY = re.compile(r"\s*\(\d+\)|[ _-]+copy ?\d*$|\.new\d*$", re.IGNORECASE)
 WORDS = "hw|homework|week|exercises?|ex|ps|set|lecture|assignment|submissions?|solutions?|answers"
 GENERIC = re.compile(
-    rf"(?<![^\W_])(?:(?:{WORDS})[ _-]?\d{{0,2}}|final|draft|late|downloads?|untitled\d*|v\d)(?![^\W_])",
+    rf"(?<![^\W_])(?:(?:{WORDS})[ _-]?\d{{0,2}}|final|draft|late|downloads?|untitled\d*|v\d)"
+    r"(?![^\W_])",
     re.IGNORECASE,
 )
 

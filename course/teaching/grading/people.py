@@ -12,7 +12,8 @@ HEADINGS = {
     "name": "name student studentname fullname",
     "first": "first firstname givenname forename",
     "last": "last lastname surname familyname",
-    "id": "id idnumber studentid studentnumber username login sisuserid sisloginid email emailaddress",
+    "id": "id idnumber studentid studentnumber username login sisuserid sisloginid "
+    "email emailaddress",
 }
 KINDS = {word: kind for kind, words in HEADINGS.items() for word in words.split()}
 
@@ -36,7 +37,7 @@ def read_class_list(path: Path) -> dict[str, list[str]]:
     kinds = ["name"] if top is None else [KINDS.get(key(cell)) for cell in rows[top][1]]
     people = []
     for _, row in rows[0 if top is None else top + 1 :]:
-        given = defaultdict(list)
+        given: dict[str | None, list[str]] = defaultdict(list)
         for kind, cell in zip(kinds, row, strict=False):
             given[kind] += [cell] * bool(cell)
         name = " ".join(given["name"][:1] or given["first"] + given["last"] or given["id"][:1])

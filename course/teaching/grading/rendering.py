@@ -17,7 +17,7 @@ MAX_TEXT = 200_000
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 78rem; margin: 1rem auto; padding: 0 1rem }
 table { border-collapse: collapse } img { max-width: 100% }
-th, td { border-bottom: 1px solid #ccc; padding: .3rem .8rem; text-align: left; vertical-align: top }
+th, td { border-bottom: 1px solid #ccc; padding: .3rem .8rem; text-align: left }
 pre { background: #f4f4f4; padding: .5rem; white-space: pre-wrap; overflow-wrap: anywhere }
 pre.output { background: none; border-left: 3px solid #ccc }
 .beside { display: grid; grid-template-columns: minmax(0, 3fr) minmax(0, 2fr); gap: 2rem }

@@ -94,10 +94,9 @@ def _feedback(row: Row, master: Master | None) -> str:
 def _title(master: Master, problem: Problem) -> str:
     """The heading above a problem, without its points; or its id, if it has none of its own."""
     after = max((p.index + 1 for p in master.problems if p.index < problem.index), default=0)
-    headings = re.findall(r"^##+ (.+?)(?: \(.*)?$", "\n".join(
-        text for cell, text in zip(master.cells[after : problem.index + 1], master.released[after:], strict=False)
-        if cell.cell_type == "markdown"
-    ), re.MULTILINE)  # fmt: skip
+    above = range(after, problem.index + 1)
+    text = "\n".join(master.released[i] for i in above if master.cells[i].cell_type == "markdown")
+    headings = re.findall(r"^##+ (.+?)(?: \(\d.*)?$", text, re.MULTILINE)
     return headings[-1] if headings else problem.id
 
 
@@ -110,7 +109,8 @@ def write_written(path: Path, rows: list[Row], masters: dict[str, Master], store
             for problem in master.problems if own else []:
                 if problem.kind != "test":
                     page.write(
-                        f'<h2>{escape(f"{master.name}: {problem.id}")}</h2><div class="beside"><div>'
+                        f"<h2>{escape(master.name)}: {escape(problem.id)}</h2>"
+                        '<div class="beside"><div>'
                     )
                     page.writelines(_answer(row, master, problem, store) for row in own)
                     page.write(f"</div><aside>{_rubric(master, problem)}</aside></div>\n")
@@ -125,7 +125,8 @@ def _answer(row: Row, master: Master, problem: Problem, store: Path) -> str:
     state = "no mark yet" if mark is None else f"{mark:g} of {problem.points:g}"
     missing = "Not attempted." if blank else "No answer was found; open the notebook."
     return (
-        f'<article><h3>{escape(row.student)}</h3><p class="note">{escape(row.submission.path)} · {state}</p>'
+        f"<article><h3>{escape(row.student)}</h3>"
+        f'<p class="note">{escape(row.submission.path)} · {state}</p>'
         f"{''.join(map(rendering.cell_html, cells)) or f'<p>{missing}</p>'}</article>\n"
     )
 
