@@ -177,6 +177,15 @@ def test_regression_on_any_columns(seed):
     )
 
 
+@pytest.mark.parametrize(("r", "a", "b"), [(30, 4, 6), (1, 1, 1), (3, 0.8, 2)])
+def test_the_long_tail_of_predicted_trials(r, a, b):
+    future, n = predictive(Beta(a, b), likelihood.NegativeBinomial, successes=r), np.arange(50_000)
+    cdf, p = stats.betanbinom.pmf(n - r, r, a, b).cumsum(), np.array([0.013, 0.47, 0.987])
+    assert_allclose(future.cdf(n[::999]), cdf[::999], atol=1e-9)
+    assert future.quantile(p).tolist() == cdf.searchsorted(p).tolist()
+    assert 0.9 <= future.hdr(0.9).mass < 0.91
+
+
 def test_every_pair_is_covered_above():
     tested = {
         type(make(values))

@@ -123,7 +123,8 @@ class Panel:
                 axis.set_minor_locator(ticker.NullLocator())
                 axis.set_minor_formatter(ticker.NullFormatter())
                 self._tickers[i] = _tickers(axis)
-            getattr(ax, f"set_{name}lim")(0, 1, auto=True, emit=False)
+            axis.set_view_interval(0, 1, ignore=True)  # several times quicker than set_xlim
+            getattr(ax, f"set_autoscale{name}_on")(True)
         self.guard.calls.clear()
 
     def settle(self) -> None:
@@ -135,7 +136,9 @@ class Panel:
             if getattr(self.ax, f"get_autoscale{name}_on")() and scale in ("linear", "log"):
                 wanted = getattr(self.ax, f"get_{name}lim")()
                 limits = stepped(wanted, self.limits.get((name, scale)), log=scale == "log")
-                self.limits[name, scale] = getattr(self.ax, f"set_{name}lim")(limits, emit=False)
+                self.limits[name, scale] = limits
+                axis.set_view_interval(*limits, ignore=True)
+                getattr(self.ax, f"set_autoscale{name}_on")(False)
         tidy(self.ax)
 
     def scenery(self) -> list[tuple[Hashable, list[Artist]]]:

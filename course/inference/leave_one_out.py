@@ -19,7 +19,7 @@ from ..probability.text import Table, rounded
 from .conjugate import log_evidence, update
 from .grids import grid
 
-MAX_OBSERVATIONS = 20_000
+MAX_OBSERVATIONS, MAX_ON_GRID = 20_000, 500
 
 
 class Scores(Immutable):
@@ -64,6 +64,11 @@ def leave_one_out_on_grid(
     """
     rows = _rows(observations)
     distinct, which, repeats = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
+    if len(distinct) > MAX_ON_GRID:  # the time grows as the square of their number
+        raise ValueError(
+            f"observations has {len(distinct):,} different rows, and a grid can take "
+            f"{MAX_ON_GRID}; sample the model and use ArviZ's loo"
+        )
 
     def log_without(counts: Array) -> Callable[..., Any]:
         def log_density(**parameters: Any) -> Any:

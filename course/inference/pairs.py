@@ -15,7 +15,7 @@ from ..probability.distribution import Distribution
 from ..probability.families import Beta, Flat, Gamma, Normal, StudentT
 from ..probability.mean_and_variance import NormalInverseGamma
 from ..probability.multivariate import MultivariateNormal, covariance
-from ..probability.scipy_bridge import ScipyDistribution
+from ..probability.scipy_bridge import ScipyDistribution, TrialsNeeded
 from . import likelihood
 
 # A success probability.
@@ -39,8 +39,9 @@ def _predict_successes(belief: Beta, trials: int) -> BetaBinomial:
 
 
 def _predict_trials(belief: Beta, successes: int) -> Distribution:
-    r = checks.count("successes", successes, least=1)
-    return _scipy(f"Trials until success {r}", "betanbinom", r, belief.a, belief.b, loc=r)
+    return TrialsNeeded(
+        checks.count("successes", successes, least=1, most=10_000), belief.a, belief.b
+    )
 
 
 # A rate.

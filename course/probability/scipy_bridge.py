@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy import special
 
 from .checks import Array
 from .discrete import MAX_VALUES, Discrete
@@ -119,6 +120,38 @@ class ScipyDistribution(Distribution):
 
     def _describe(self) -> str:
         return self._name or _name(self._dist)
+
+
+class TrialsNeeded(ScipyDistribution):
+    """The number of trials up to success r, when the success probability is Beta(a, b).
+
+    Its tail is so long that scipy, which adds up the cdf term by term, is slow or fails.
+    """
+
+    def __init__(self, r: int, a: float, b: float) -> None:
+        from scipy import stats
+
+        super().__init__(stats.betanbinom(r, a, b, loc=r), f"Trials until success {r}")
+        self._r, self._a, self._b = r, a, b
+
+    def _sf(self, x: Any) -> Any:
+        """More than n trials are needed if the first n hold fewer than r successes."""
+        n, k = np.floor(np.clip(x, self._r, 1e300))[..., None], np.arange(self._r)
+        orders = -np.log1p(n) - special.betaln(k + 1, n - k + 1)
+        logs = orders + special.betaln(self._a + k, self._b + n - k)
+        fewer = np.exp(logs - special.betaln(self._a, self._b)).sum(axis=-1)
+        return np.where(x < self._r, 1.0, np.where(x == np.inf, 0.0, fewer))
+
+    def _cdf(self, x: Any) -> Any:
+        return 1 - self._sf(x)
+
+    def _quantile(self, p: Any) -> Any:
+        low, high = np.full(np.shape(p), self._r - 1.0), np.full(np.shape(p), 2.0**50)
+        while np.any(high - low > 1):
+            middle = np.maximum(np.floor(np.sqrt((low + 1) * high)).clip(max=high - 1), low + 1)
+            enough = self._cdf(middle) >= p - 1e-13
+            low, high = np.where(enough, low, middle), np.where(enough, middle, high)
+        return np.where((p == 1) | (high == 2.0**50), np.inf, high)
 
 
 def _name(dist: Any) -> str:

@@ -159,12 +159,12 @@ def _marker(line: str) -> str | None:
     if bare in MARKERS:
         return bare
     words = " ".join(re.findall("[A-Z]+", bare.upper()))
-    near = difflib.get_close_matches(words, MARKERS, 1, 0.8) if len(words) < 30 else []
     # A heading such as "The solution" is not a near miss, but one in capitals is.
     named = re.match(r"(BEG|END|START)", words) or (
         bare.isupper() and line.lstrip()[:1] in ("#", "=")
     )
-    if (near and named) or re.search(r"\b(BEGIN|START|END)[\W_]*(SOLU|HIDDEN|MARK)", line):
+    near = named and len(words) < 30 and difflib.get_close_matches(words, MARKERS, 1, 0.8)
+    if near or re.search(r"\b(BEGIN|START|END)[\W_]*(SOLU|HIDDEN|MARK)", line):
         raise ValueError(f"{line.strip()!r} looks like a marker, but is not one of {MARKERS}")
     return None
 

@@ -199,7 +199,7 @@ class Student:
 
 
 def usage(process):
-    """Megabytes, with shared pages shared out, and processor seconds, of everything under the hub."""
+    """Megabytes, with shared pages shared out, and processor seconds, under the hub."""
     family = [process, *process.children(recursive=True)]
     return sum(p.memory_full_info().pss for p in family) / 1e6, sum(
         sum(p.cpu_times()[:2]) for p in family
