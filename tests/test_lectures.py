@@ -53,7 +53,7 @@ def test_its_links_lead_somewhere(path):
         cell.source for cell in refresh.read(path).cells if cell.cell_type == "markdown"
     )
     links = re.findall(r"\]\((?!http)([^)#\s]+\.(?:ipynb|md))", prose)
-    assert links
+    assert links and (path.name[:2] == "00" or f"../exercises/{path.name}" in links)
     assert [link for link in links if not (path.parent / unquote(link)).exists()] == []
 
 

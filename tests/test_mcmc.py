@@ -152,6 +152,20 @@ def test_a_failure_is_never_presented_as_an_answer(model, words):
     assert "Not converged" in repr(result[result.labels[0]])
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_long_stay_in_a_tail_is_not_taken_for_a_peak(seed):
+    data = likelihood.Gaussian([1, 2, 4, 3, 7])
+    result = mcmc(
+        lambda mu, sd: data.log(mu, sd) - np.log(sd),
+        {"mu": 0, "sd": 1},
+        {"sd": (0, None)},
+        seed=seed,
+    )
+    assert {len(result[name].hdr(mass).intervals) for name in result for mass in (0.95, 0.99)} == {
+        1
+    }
+
+
 def test_it_stops_at_its_limit():
     with pytest.warns(ConvergenceWarning, match="short of 4,000 after 2,000 draws"):
         assert mcmc(*models.coin(), max_draws=2000, seed=1)["theta"].values.size == 2000

@@ -5,10 +5,14 @@ bounds. So the draws go into bins that narrow wherever they bunch, and parabolas
 the log heights of the bins, each over as wide a window as the noise allows.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from .checks import Array
+
+Worth = Callable[[Array, Array], Array]
 
 BINS = 48  # before any are split
 WINDOWS = (4, 6, 9, 14, 21, 32, 48)
@@ -16,53 +20,62 @@ WINDOWS = (4, 6, 9, 14, 21, 32, 48)
 
 def smooth(draws: Array, bounds: tuple[float, float]) -> tuple[Array, Array]:
     """Points and a normalised density at them, for draws given in the order they were made."""
-    values, repeats = np.unique(draws, return_counts=True)
+    values, which, repeats = np.unique(draws, return_inverse=True, return_counts=True)
     ranks = np.append(0, repeats.cumsum())
     # Each distinct value owns the space halfway to its neighbours.
     first, last = 1.5 * values[0] - values[1] / 2, 1.5 * values[-1] - values[-2] / 2
     edges = np.r_[first, (values[:-1] + values[1:]) / 2, last].clip(*bounds)
-    clumping = _clumping(draws, values, ranks)
-    cuts = _cuts(edges, ranks, clumping)
+    worth = _worth(which, ranks)
+    cuts = _cuts(edges, ranks, worth)
     edges, counts = edges[cuts], np.diff(ranks[cuts])
     widths = np.diff(edges)
     centres = edges[:-1] + widths / 2
-    log_heights = _fit(centres, np.log(counts / widths), counts / clumping, bounds)
+    log_heights = _fit(centres, np.log(counts / widths), worth(cuts[:-1], cuts[1:]), bounds)
     return _curve(edges, log_heights, counts, bounds)
 
 
-def _clumping(draws: Array, values: Array, ranks: Array) -> float:
-    """How many successive draws are worth one independent draw, for the shape of the density."""
-    if len(draws) < 100 or np.all(np.diff(draws) >= 0):
-        return 1.0
-    rank = np.empty(len(draws))
-    rank[draws.argsort()] = np.repeat(ranks[:-1] + ranks[1:], np.diff(ranks)) / (2 * len(draws))
-    wave = np.cos(np.float32(5 * np.pi) * rank.astype(np.float32))
-    size = int(np.sqrt(len(draws)))
+def _worth(draws: Array, ranks: Array) -> Worth:
+    """A function for how many independent draws those at the values low:high are worth.
+
+    `draws` holds the index of each draw among the distinct values.
+    A chain's draws are worth less than their number, because it moves in small steps, and because
+    it stays where it is. It stays longest in its tails, where one value could pass for a peak.
+    """
+    starts = np.flatnonzero(np.append(True, draws[1:] != draws[:-1]))
+    if len(draws) < 100 or np.all(draws[1:] >= draws[:-1]):  # the order tells nothing
+        return lambda low, high: 1.0 * (ranks[high] - ranks[low])
+    stays, which = np.diff(starts, append=len(draws)), draws[starts]
+    squares = np.append(0, np.bincount(which, stays**2.0).cumsum())
+    # If a quick wave in the ranks averages out slowly, so does the shape of the density.
+    middles = ((ranks[:-1] + ranks[1:]) / (2 * len(draws))).astype(np.float32)
+    wave, size = np.repeat(np.cos(5 * np.pi * middles)[which], stays), int(np.sqrt(len(draws)))
     means = wave[: len(draws) // size * size].reshape(-1, size).mean(axis=1)
-    stays = np.diff(
-        np.r_[0, np.flatnonzero(np.diff(draws)) + 1, len(draws)]
-    )  # a chain's rejections
-    return float(max(size * means.var() / max(wave.var(), 1e-12), stays @ stays / len(draws)))
+    clumping = max(float(size * means.var() / max(wave.var(), 1e-12)), 1)
+
+    def worth(low: Array, high: Array) -> Array:
+        count = ranks[high] - ranks[low]
+        return count / np.maximum(clumping, (squares[high] - squares[low]) / np.maximum(count, 1))
+
+    return worth
 
 
-def _cuts(edges: Array, ranks: Array, clumping: float) -> Array:
+def _cuts(edges: Array, ranks: Array, worth: Worth) -> Array:
     """Start from bins of equal count, and halve any whose halves clearly differ in density."""
-    total = ranks[-1]
-    fewest = max(4, min(3 * clumping, total / 50))
-    start = np.linspace(0, total, int(np.clip(total / fewest / 3, 1, BINS)) + 1)
+    whole = float(worth(np.array(0), np.array(len(ranks) - 1)))
+    start = np.linspace(0, ranks[-1], int(np.clip(whole / 12, 1, BINS)) + 1)
     cuts = np.unique(ranks.searchsorted(start))
     while True:
         low, high = cuts[:-1], cuts[1:]
         middle = ranks.searchsorted((ranks[low] + ranks[high]) / 2).clip(low + 1, high - 1)
-        left, right = ranks[middle] - ranks[low], ranks[high] - ranks[middle]
+        left, right = worth(low, middle), worth(middle, high)
         with np.errstate(all="ignore"):
-            contrast = np.log(
-                left / (edges[middle] - edges[low]) * (edges[high] - edges[middle]) / right
+            below = (ranks[middle] - ranks[low]) / (edges[middle] - edges[low])
+            above = (ranks[high] - ranks[middle]) / (edges[high] - edges[middle])
+            clear = np.abs(np.log(below / above)) > np.minimum(
+                2.5 * np.sqrt(1 / left + 1 / right), 2
             )
-            noise = np.sqrt(clumping * (1 / left + 1 / right))
-        clear = np.abs(contrast) > np.minimum(2.5 * noise, 2)
         clear |= (low == 0) | (high == len(edges) - 1)  # the tails need detail in any case
-        split = clear & (np.minimum(left, right) >= fewest)
+        split = clear & (np.minimum(left, right) >= 3.5)
         if not split.any():
             # Values a rounding error apart can leave a bin with no width.
             return cuts[np.append(True, np.diff(edges[cuts]) > 0)]
