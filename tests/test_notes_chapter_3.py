@@ -69,7 +69,7 @@ def test_the_bioassay():
 
 def test_the_ld50_from_draws_given_a_positive_slope():
     result = grid(bioassay, {"alpha": (-20, 40), "beta": (-50, 200)})
-    draws = result.sample(40_000, seed=1).given(lambda alpha, beta: beta > 0)
+    draws = result.sample(40_000, seed=1).given(lambda beta: beta > 0)
     ld50 = draws.derive(lambda alpha, beta: -alpha / beta)
     alpha, beta = np.meshgrid(np.linspace(-6, 12, 901), np.linspace(0.01, 70, 900))
     weights = special.softmax(bioassay(alpha.ravel(), beta.ravel()))

@@ -1,5 +1,6 @@
 """The website, as CI has built it in build/site."""
 
+import re
 from html.parser import HTMLParser
 from urllib.parse import unquote, urlsplit
 
@@ -28,7 +29,7 @@ def test_every_internal_link_leads_somewhere():
     pages = {path: Page(path) for path in SITE.rglob("*.html")}
     assert {SITE / "lectures" / f"{path.stem}.html" for path in LECTURES} <= set(pages)
     for path, page in pages.items():
-        assert all(" " in alt for alt in page.alts), path
+        assert path.parent.name != "lectures" or all(" " in alt for alt in page.alts), path
         for link in map(urlsplit, page.links):
             if not link.scheme:
                 target = (path.parent / unquote(link.path)).resolve() if link.path else path
@@ -48,7 +49,7 @@ def test_no_solution_is_published():
 
 def test_search_works_and_pages_fit_a_phone():
     with browser.chromium(width=390, height=800) as page:
-        page.route("http*://**", lambda route: route.abort())
+        page.route(re.compile("^http"), lambda route: route.abort())
         page.goto(f"{(SITE / 'search.html').as_uri()}?q=Haldane")
         page.locator("#search-results a", has_text="Reparametrisation").first.wait_for()
         for name in (

@@ -146,6 +146,16 @@ def test_hamiltonian_with_a_box_and_mixed_scales():
     assert result["x"].sd() == pytest.approx(1e5, rel=0.1)
 
 
+def test_a_right_gradient_passes_where_the_density_has_no_bend():
+    log_density, _, bounds = models.schools(centred=True)
+    start = {"mu": 0, "tau": 1e-4, "x": np.zeros(8)}
+    for seed in range(5):
+        result = hamiltonian(
+            log_density, schools_gradient(True), start, bounds, draws=5, warmup=0, seed=seed
+        )
+        assert result["tau"].values.shape == (4, 5)
+
+
 def test_a_wrong_gradient_is_named_even_if_it_is_right_at_the_start():
     with pytest.raises(ValueError, match=r"gradient is wrong for b\[1\]"):
         hamiltonian(

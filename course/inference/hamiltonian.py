@@ -18,7 +18,7 @@ from .unbounded import Unbounded
 Gradient = Callable[..., Mapping[str, Any]]
 
 DIVERGENCE = 1000  # an error in the energy beyond which a trajectory has left the true path
-ACCEPTANCE = 0.85
+ACCEPTANCE = 0.95  # a high aim keeps steps short enough for a posterior's tighter corners
 
 
 def leapfrog(
@@ -46,7 +46,7 @@ def hamiltonian(
     bounds: Bounds = None,
     *,
     step: float | None = None,
-    steps: int = 10,
+    steps: int = 15,
     draws: int = 1000,
     warmup: int = 300,
     chains: int | None = None,
@@ -96,7 +96,14 @@ class Puck:
         self.target, self._gradient, self._steps, self._rng = Unbounded(model), gradient, steps, rng
         self.u = self.target.unbounded(model.start)
         self._log = self._log_density(self.u)
-        self._widths = measure(self.target, self.u)[0].root.diagonal()
+        self._widths = measure(self.target, self.u)[0].root.diagonal().copy()
+        # Along a straight slope there is no bend to give a width, so the slope must.
+        for _ in range(100):
+            sides = self.target(self.u + np.vstack([np.diag(self._widths), -np.diag(self._widths)]))
+            steep = ~(np.abs(sides - self._log) < 5).reshape(2, -1).any(axis=0)
+            if not steep.any():
+                break
+            self._widths[steep] /= 2
         # At a start such as all zeros, many wrong gradients are right by luck.
         for nudge in (0, 0.3 * rng.standard_normal(len(self.u))):
             self._check_gradient(self.u + nudge * self._widths)
@@ -125,7 +132,7 @@ class Puck:
             path, log_steps = [], [log_step]
             for i in range(length):
                 log_ratio, _ = self.move(math.exp(log_step) * widths)
-                log_step += (math.exp(min(log_ratio, 0)) - ACCEPTANCE) / math.sqrt(1 + i / 4)
+                log_step += 2 * (math.exp(min(log_ratio, 0)) - ACCEPTANCE) / math.sqrt(1 + i / 4)
                 path.append(self.u)
                 log_steps.append(log_step)
             log_step = float(np.mean(log_steps[length // 2 :]))

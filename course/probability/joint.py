@@ -1,5 +1,6 @@
 """Answers about several named parameters at once."""
 
+import inspect
 import math
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -144,7 +145,7 @@ class JointDraws(Joint):
         return JointDraws(self.layout, checks.generator(seed).choice(flat, size), self.bounds)
 
     def derive(self, quantity: Callable[..., Any]) -> Draws:
-        """Draws of a function of the parameters, which is called on each draw by name."""
+        """Draws of a function of the parameters, which takes those that it needs by name."""
         return Draws(self._apply(quantity))
 
     def given(self, condition: Callable[..., Any]) -> "JointDraws":
@@ -158,7 +159,13 @@ class JointDraws(Joint):
         from .batching import Batched
 
         flat = self.values.reshape(-1, self.values.shape[-1])
-        return Batched(function, self.layout)(flat).reshape(self.values.shape[:-1])
+        takes = inspect.signature(function).parameters
+        takes_all = any(p.kind is p.VAR_KEYWORD for p in takes.values())
+
+        def on_all(**named: Any) -> Any:
+            return function(**{k: v for k, v in named.items() if takes_all or k in takes})
+
+        return Batched(on_all, self.layout)(flat).reshape(self.values.shape[:-1])
 
     def _marginal(self, i: int) -> Distribution:
         return Draws(self.values[..., i], tuple(self.bounds[i]))
