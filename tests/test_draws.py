@@ -84,6 +84,7 @@ def test_whole_numbers_are_discrete():
     draws = Draws([0, 0, 0, 1, 3, 3, 3, 3, 4, 4])
     assert (draws.pdf(3), draws.mode(), draws.probability(3, 4)) == pytest.approx((0.4, 3, 0.6))
     assert draws.hdr(0.9).intervals == [(0, 0), (3, 4)]
+    assert Draws(draws.values.astype(float)).hdr(0.9).intervals == [(0, 0), (3, 4)]
     assert Draws([True, False, True, True]).mean() == 0.75
 
 

@@ -99,6 +99,23 @@ def test_a_master_that_fails_its_own_test_stops_the_run(tmp_path, capsys):
     assert "fails its own test next-flip" in capsys.readouterr().err
 
 
+def test_a_project_is_shown_whole_beside_its_rubric_and_is_not_run(tmp_path):
+    project = json.loads((ROOT / "exercises" / "project.ipynb").read_bytes())
+    figure = {"output_type": "display_data", "data": {"image/png": "AAAA"}, "metadata": {}}
+    project["cells"].append(
+        {"cell_type": "code", "source": "while True: pass", "outputs": [figure]}
+    )
+    save(tmp_path / "in", "ann_project.ipynb", project)
+    assert grade(tmp_path / "in", tmp_path / "out") == 0
+    (row,) = marks(tmp_path / "out")
+    assert list(row.values()) == ["ann", "project", "", "", "project: awaiting a mark"]
+    work, _, rubric = (
+        (tmp_path / "out" / "written_answers.html").read_text("utf-8").partition("<aside>")
+    )
+    assert "while True: pass" in work and "data:image/png;base64,AAAA" in work
+    assert "For full points" in rubric
+
+
 def test_a_zip_and_a_class_list(tmp_path, capsys):
     with zipfile.ZipFile(tmp_path / "download.zip", "w") as archive:
         archive.writestr("smithann_101_5551_work.ipynb", json.dumps(solved()))

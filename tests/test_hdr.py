@@ -97,6 +97,11 @@ def test_closed_forms(answer, mass, expected):
     assert answer.hdr(mass).mass == pytest.approx(mass, abs=1e-4)
 
 
+def test_a_truncated_distribution_of_the_new_style():
+    end = stats.truncnorm(1, 2).ppf(0.9)
+    assert_ends(from_scipy(stats.truncate(stats.Normal(), 1, 2)).hdr(0.9), [(1, end)])
+
+
 def test_pareto_tail():
     assert_ends(from_scipy(stats.pareto(0.5)).hdr(0.95), [(1, 400)])
 

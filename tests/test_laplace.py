@@ -82,6 +82,12 @@ def test_a_banana_from_far_away():
     assert_gaussian(result, [1, 1], np.linalg.inv([[802, -400], [-400, 200]]))
 
 
+def test_a_spread_near_the_limit_of_floating_point():
+    y = np.random.default_rng(0).normal(1e8, 1e-3, 50)
+    result = laplace(likelihood.Gaussian(y).log, {"mu": 1e8, "sigma": 1}, {"sigma": (0, None)})
+    assert_allclose(result.cov().diagonal(), np.array([1, 0.5]) * (y - 1e8).var() / 50, rtol=1e-5)
+
+
 def test_mean_and_sd_of_a_sample():
     y = np.random.default_rng(0).normal(1e4, 1e-3, 10_000)
     result = laplace(likelihood.Gaussian(y).log, {"mu": 0, "sigma": 1}, {"sigma": (0, None)})

@@ -183,11 +183,7 @@ class Chains(JointDraws):
         )
 
     def _marginal(self, i: int) -> ChainDraws:
-        values = self.values[..., i]
-        whole = not np.any(values % 1) and np.ptp(values) > 0 and np.abs(values).max() < 2**31
-        return ChainDraws(
-            values.astype(int) if whole else values, tuple(self.bounds[i]), lambda: self.notes
-        )
+        return ChainDraws(self.values[..., i], tuple(self.bounds[i]), lambda: self.notes)
 
     def _describe(self) -> str:
         chains, draws, _ = self.values.shape

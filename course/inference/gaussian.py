@@ -59,7 +59,7 @@ def laplace(log_density: LogDensity, start: Start, bounds: Bounds = None) -> Gau
     """
     model = Model(log_density, start, bounds)
     model.check_start()
-    x, last_volume, stalls = model.start, math.nan, 0
+    x, last_volume, last_distance, stalls = model.start, math.nan, math.inf, 0
     steps = np.diag(np.where(x == 0, 1, np.abs(x)) / 16)
     with Progress("Climbing to the MAP point") as progress, np.errstate(all="ignore"):
         for attempt in range(ROUNDS):
@@ -71,13 +71,14 @@ def laplace(log_density: LogDensity, start: Start, bounds: Bounds = None) -> Gau
             basis, slope, bend, error = _principal_axes(model, x, steps[~pinned])
             newton, distance = slope @ basis, np.abs(slope).max()
             rounded = bend.min() > 0.1 and error < 1e-3
-            arrived = distance < max(1e-7, 3 * error) or np.all(x + newton / 2 == x)
+            grain = np.abs(np.spacing(x) / steps.diagonal())[~pinned].max()  # of floats, in sds
+            arrived = distance < max(1e-7, 3 * error) or max(distance, last_distance) < 2 * grain
             # On a top as flat as -x⁴ the curvature keeps shrinking as the top comes nearer.
             volume = np.linalg.slogdet(basis[:, ~pinned])[1]
             if rounded and arrived and not pinned.any() and abs(volume - last_volume) < 0.01:
                 normal = MultivariateNormal(x + newton, (basis.T / bend) @ basis)
                 return GaussianApproximation(model.layout, normal, model.at(x))
-            last_volume = volume
+            last_volume, last_distance = volume, distance
             if rounded and distance < 1e-3 and model.at(x + newton) > -np.inf:
                 x = x + newton  # too short a step for the log density to judge
             elif distance < 1e-3:

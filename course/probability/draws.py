@@ -19,7 +19,7 @@ class Draws(Distribution):
     """An array of draws, as a distribution. `values` keeps the shape it was given.
 
     Moments and probabilities are averages over the draws. The density, mode and HDR come from
-    a smooth curve that stays inside `bounds`. An array of integers or booleans is discrete.
+    a smooth curve that stays inside `bounds`. Draws of whole numbers are discrete.
 
     >>> Draws([0.2, 0.4, 0.6, 0.8]).probability(high=0.5)
     0.5
@@ -29,7 +29,7 @@ class Draws(Distribution):
         checked = np.atleast_1d(checks.numbers("values", values))
         if not checked.size:
             raise ValueError("values must hold at least one draw, but it is empty")
-        self._whole = np.asarray(values).dtype.kind in "iub"
+        self._whole = np.asarray(values).dtype.kind in "iub" or _are_counts(checked)
         self.values = checked.astype(np.int64) if self._whole else checked
         self.values.flags.writeable = False
         self.support = low, high = checks.bound("bounds", bounds)
@@ -123,3 +123,10 @@ class Draws(Distribution):
         if not (sd > 0 and error > 0):
             return 2
         return max(1, 1 + math.floor(math.log10(sd)) - math.floor(math.log10(error)))
+
+
+def _are_counts(values: Array) -> bool:
+    """Whether floats are whole numbers that repeat, which draws from a density never are."""
+    if np.any(values != values.round()) or np.abs(values).max() > 2**31:
+        return False
+    return 1 < len(np.unique(values)) <= values.size / 2

@@ -120,6 +120,6 @@ def _root(
 ) -> float:
     """Where f changes sign. If rounding hides the change, the end at which f is nearer zero."""
     try:
-        return brentq(f, low, high, args, xtol=tolerance + 1 / HUGE, maxiter=5000)
+        return brentq(f, low, high, args, xtol=tolerance + 1e-322, maxiter=5000)
     except ValueError:
         return float(min(low, high, key=lambda end: abs(f(end, *args))))

@@ -49,9 +49,9 @@ class ScipyDistribution(Distribution):
 
     @cached_property
     def discrete(self) -> bool:
-        if self._frozen or not hasattr(self._dist, "pmf"):
-            return hasattr(getattr(self._dist, "dist", None), "pmf")
-        return bool(self._dist.pmf(self._dist.median()) > 0)
+        # The new style has no public base class for discrete distributions, so go by its name.
+        kinds = [kind.__name__ for kind in type(self._dist).__mro__]
+        return "DiscreteDistribution" in kinds or hasattr(getattr(self._dist, "dist", None), "pmf")
 
     def mean(self) -> float:
         return float(self._dist.mean())

@@ -42,8 +42,10 @@ def read_class_list(path: Path) -> dict[str, list[str]]:
             given[kind] += [cell] * bool(cell)
         name = " ".join(given["name"][:1] or given["first"] + given["last"] or given["id"][:1])
         repeats_headings = top is not None and row == rows[top][1]
-        if name and key(name) != "pointspossible" and not repeats_headings:  # Canvas adds that row
-            people.append((name, tuple(given["id"])))
+        if (
+            any(map(str.isalnum, name)) and key(name) != "pointspossible" and not repeats_headings
+        ):  # Canvas adds that row
+            people.append((name, tuple(sorted(given["id"]))))
     people = list(dict.fromkeys(people))
     if not people:
         raise ValueError(f"{path} lists no students")

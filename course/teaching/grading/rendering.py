@@ -13,6 +13,7 @@ from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 IMAGES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+FOLDS = r"</?(details|summary)>"  # around our own hints, which are shown unfolded
 MAX_TEXT = 200_000
 STYLE = """
 body { font: 16px/1.5 system-ui, sans-serif; max-width: 78rem; margin: 1rem auto; padding: 0 1rem }
@@ -49,10 +50,12 @@ def cell_html(cell: dict[str, Any]) -> str:
 
 
 def markdown(source: str, attachments: dict[str, Any] | None = None) -> str:
-    """Any HTML in the source is shown as it was typed. Every attachment appears, once at least."""
+    """HTML in the source is shown as it was typed. Every attachment appears, once at least."""
     images = {name: _image(bundle) for name, bundle in (attachments or {}).items()}
     scope = {"images": images, "unused": dict(images)}
-    return _MARKDOWN.render(_cut(source), scope) + "".join(scope["unused"].values())
+    return _MARKDOWN.render(re.sub(FOLDS, "", _cut(source)), scope) + "".join(
+        scope["unused"].values()
+    )
 
 
 def _cut(text: str) -> str:

@@ -86,7 +86,8 @@ def _feedback(row: Row, master: Master | None) -> str:
             lines.append(f"<tr><th>{escape(_title(master, problem))}<td>{mark}<td>{said}")
         most = sum(problem.points for problem in master.problems)
         final = all(row.outcomes.get(p.id, Outcome(None)).mark is not None for p in master.problems)
-        html += f"<p><b>{row.total or 0:g} of {most:g}{'' if final else ' so far'}</b></p>"
+        if row.total is not None:
+            html += f"<p><b>{row.total:g} of {most:g}{'' if final else ' so far'}</b></p>"
         html += f"<table><tr><th>Problem<th>Mark<th>Feedback{''.join(lines)}</table>"
     return html + rendering.markdown(row.comments.get("", ""))
 
@@ -134,7 +135,7 @@ def _answer(row: Row, master: Master, problem: Problem, store: Path) -> str:
 def _rubric(master: Master, problem: Problem) -> str:
     """The question, and then the master's answer with its rubric."""
     indices = dict.fromkeys([Alignment(master, []).question(problem), problem.index])
-    markers = r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*$|</?(details|summary)>"
+    markers = r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*$"
     cells = [master.cells[i] for i in indices]
     return "<hr>".join(
         rendering.cell_html(
