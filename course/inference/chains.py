@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..probability import checks
 from ..probability.checks import Array, Bound
 from ..probability.draws import Draws
