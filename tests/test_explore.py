@@ -41,7 +41,7 @@ EXTRAS = {
     "title restyled": (lambda ax: ax.set_title("Red").set_color("red"), False),
     "categories": (lambda ax: ax.bar(["a", "b"], [1, 2]), False),
     "twin": (lambda ax: ax.twinx().plot(X, 9 * X), False),
-    "colour bar": (lambda ax: plt.colorbar(ax.pcolormesh(X, X, Z), ax=ax), False),
+    "colour bar": (lambda ax: ax.figure.colorbar(ax.pcolormesh(X, X, Z)), False),
     "figure's title": (lambda ax: ax.plot(X)[0].figure.suptitle("Above"), False),
     "image": (lambda ax: ax.imshow(Z), False),
     "spine": (lambda ax: ax.spines["left"].set_visible(False), False),
@@ -73,7 +73,6 @@ def test_nothing_outlives_the_value_that_caused_it(name):
         figure.set(on=on)
         assert figure.error is None and not plt.get_fignums()
         assert differing_pixels(figure) <= 20
-        plt.close("all")  # drawing the new figure for comparison may have opened one
         frames.append(figure.pixels.copy())
     assert (figure.stage is not None) == stays_fast
     assert not np.array_equal(frames[0], frames[1])
