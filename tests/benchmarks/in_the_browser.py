@@ -44,7 +44,7 @@ def show(name, way):
         frames = []
         for value in positions(slider)[:: max(len(positions(slider)) // 6, 1)]:
             slider.value = value
-            frames.append(explorer.picture.value)
+            frames.append(bytes(explorer.picture.value))
         stop = ipywidgets.IntSlider(max=100)
         image = ipywidgets.Image(value=frames[0], format="jpeg", width=explorer.picture.width)
         # A byte after the end of a JPEG makes each stop a new picture.
