@@ -57,9 +57,9 @@ def show(pixels: Array, alt: str, alongside: dict[str, Any]) -> None:
 
 
 def jpeg(pixels: Array) -> bytes:
-    """A live frame. JPEG encodes several times faster than PNG; full chroma keeps lines crisp."""
+    """A live frame. JPEG beats PNG for speed, and half-resolution colour suits double density."""
     stream = io.BytesIO()
-    _image(pixels).save(stream, "JPEG", quality=90, subsampling=0)
+    _image(pixels).save(stream, "JPEG", quality=90, subsampling=2)
     return stream.getvalue()
 
 
