@@ -5,10 +5,10 @@ channels:
 dependencies:
   - python>=3.11
   - numpy>=2.0
-  - scipy>=1.15
-  - matplotlib-base>=3.9
+  - scipy>=1.14
+  - matplotlib-base>=3.8.4
   - contourpy>=1.2
-  - pillow>=10.4
+  - pillow>=10.2
   - jupyterlab>=4.2
   - ipywidgets>=8.1.5
   - nbclient>=0.10
@@ -22,12 +22,13 @@ dependencies:
   - markdown-it-py>=3
   - mdit-py-plugins>=0.4
   - latex2mathml>=3.77
+  - jinja2>=3.1
+  - pandas>=2.2
+  - pip>=24
   # For the tests.
   - pytest>=8.3
   - mpmath>=1.3
-  - pandas>=2.2
   - pyyaml>=6
-  - pip
   - pip:
       - mpltern>=1.0.4
       - arviz-stats[xarray]>=0.7

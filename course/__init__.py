@@ -8,35 +8,44 @@
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from . import datasets
-from .inference import diagnostics, likelihood, proposals
-from .inference.comparison import Candidate, bayes_factor, model_probabilities, predictive_check
-from .inference.conjugate import log_evidence, predictive, update
-from .inference.gaussian import laplace
-from .inference.gibbs import gibbs
-from .inference.grids import grid
-from .inference.hamiltonian import hamiltonian, leapfrog
-from .inference.leave_one_out import compare, leave_one_out, leave_one_out_on_grid
-from .inference.metropolis import metropolis
-from .inference.rejection import rejection
-from .inference.sampler import ConvergenceWarning, mcmc
-from .probability import transforms
-from .probability.dirichlet import Dirichlet
-from .probability.discrete import BetaBinomial, Discrete
-from .probability.distribution import summary
-from .probability.draws import Draws
-from .probability.families import Beta, Flat, Gamma, LogFlat, Normal, StudentT
-from .probability.hypotheses import Hypotheses, population
-from .probability.jacobian import reparametrise
-from .probability.mean_and_variance import NormalInverseGamma, ScaledInverseChiSquared
-from .probability.multivariate import MultivariateNormal
-from .probability.scipy_bridge import from_scipy
-from .probability.text import Table
+from course import datasets
+from course.inference import likelihood
+from course.inference.comparison.evidence import (
+    Candidate,
+    bayes_factor,
+    model_probabilities,
+    predictive_check,
+)
+from course.inference.comparison.leave_one_out import compare, leave_one_out, leave_one_out_on_grid
+from course.inference.exact.update import log_evidence, predictive, update
+from course.inference.grid.grid import grid
+from course.inference.laplace.laplace import laplace
+from course.inference.sampling import diagnostics, proposals
+from course.inference.sampling.adaptive.mcmc import ConvergenceWarning, mcmc
+from course.inference.sampling.gibbs import gibbs
+from course.inference.sampling.hamiltonian import hamiltonian, leapfrog
+from course.inference.sampling.metropolis import metropolis
+from course.inference.sampling.rejection import rejection
+from course.probability import transforms
+from course.probability.distribution import summary
+from course.probability.draws import Draws
+from course.probability.families.continuous import Beta, Flat, Gamma, LogFlat, Normal, StudentT
+from course.probability.families.dirichlet import Dirichlet
+from course.probability.families.discrete import BetaBinomial, Discrete
+from course.probability.families.multivariate_normal import MultivariateNormal
+from course.probability.families.normal_inverse_gamma import (
+    NormalInverseGamma,
+    ScaledInverseChiSquared,
+)
+from course.probability.hypotheses import Hypotheses, population
+from course.probability.jacobian import reparametrise
+from course.probability.scipy_bridge import from_scipy
+from course.support.text import Table
 
 if TYPE_CHECKING:
-    from .display import plot
-    from .display.explorer import explore
-    from .teaching.checking import Case, check, seal
+    from course.display import plot
+    from course.display.explorer.explorer import explore
+    from course.teaching.check import Case, check, seal
 
 __all__ = [
     "Beta",
@@ -93,11 +102,11 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     """Load matplotlib and Jupyter only when something needs them."""
     if name == "plot":
-        return importlib.import_module(".display.plot", __name__)
+        return importlib.import_module("course.display.plot")
     if name == "explore":
-        return importlib.import_module(".display.explorer", __name__).explore
+        return importlib.import_module("course.display.explorer.explorer").explore
     if name in ("Case", "check", "seal"):
-        return getattr(importlib.import_module(".teaching.checking", __name__), name)
+        return getattr(importlib.import_module("course.teaching.check"), name)
     raise AttributeError(f"module 'course' has no attribute {name!r}")
 
 

@@ -6,7 +6,8 @@ import sys
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
-from .teaching import files
+from course.grading import command as grading
+from course.teaching import files
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -59,28 +60,17 @@ def _parser() -> argparse.ArgumentParser:
     where = release.add_mutually_exclusive_group()
     where.add_argument("--check", action="store_true", help="fail if exercises/ is out of date")
     where.add_argument("--to", type=Path, metavar="DIR", help="make a hand-out: a folder or a .zip")
+    release.add_argument(
+        "--solutions", type=Path, metavar="DIR", help="the masters (default: solutions/)"
+    )
     release.set_defaults(run=_release)
 
-    grade = commands.add_parser("grade", help="mark submissions")
-    grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS", help="a folder or a zip")
-    grade.add_argument("--out", type=Path, metavar="DIR", required=True, help="where marks go")
-    grade.add_argument("--class-list", type=Path, metavar="FILE", help="a .csv, .xlsx or .txt file")
-    grade.add_argument("--timeout", type=float, default=30, help="seconds for a cell (default: 30)")
-    grade.add_argument("--memory", type=float, default=2, help="GB for a submission (default: 2)")
-    grade.add_argument(
-        "--unconfined", action="store_true", help="run students' code without bubblewrap"
-    )
-    grade.set_defaults(run=_grade)
-
-    for command in (release, grade):
-        command.add_argument(
-            "--solutions", type=Path, metavar="DIR", help="the masters (default: solutions/)"
-        )
+    grading.add_to(commands)
     return parser
 
 
 def _lab(options: argparse.Namespace) -> int:
-    from .teaching.lab import lab
+    from course.teaching.lab import lab
 
     port = [] if options.port is None else [f"--port={options.port}"]
     lab(options.folder, port + options.extra)
@@ -88,7 +78,7 @@ def _lab(options: argparse.Namespace) -> int:
 
 
 def _refresh(options: argparse.Namespace) -> int:
-    from .teaching.refresh import refresh
+    from course.teaching.refresh import refresh
 
     root = files.checkout() or Path()
     folders = [root / name for name in ("lectures", "solutions") if (root / name).is_dir()]
@@ -107,9 +97,9 @@ def _refresh(options: argparse.Namespace) -> int:
 
 
 def _release(options: argparse.Namespace) -> int:
-    from .teaching import copies, masters, release
+    from course.teaching import copies, masters, release
 
-    folder = _solutions(options)
+    folder = files.solutions(options.solutions)
     sets = masters.load_all(folder)
     chosen = release.choose(sets, options.sets) or list(sets.values())
     if options.to and not options.sets:
@@ -129,16 +119,3 @@ def _release(options: argparse.Namespace) -> int:
         messages = copies.sync(release.student_files(chosen), exercises)
     print("\n".join(messages) or "Everything is up to date.")
     return 0
-
-
-def _grade(options: argparse.Namespace) -> int:
-    from .teaching.grading.grade import grade
-    from .teaching.grading.kernels import Limits
-
-    limits = Limits(options.timeout, options.memory, confined=not options.unconfined)
-    return grade(options.submissions, options.out, _solutions(options), options.class_list, limits)
-
-
-def _solutions(options: argparse.Namespace) -> Path:
-    here = Path("solutions")
-    return options.solutions or (here if here.is_dir() else (files.checkout() or Path()) / here)

@@ -9,10 +9,10 @@ import sys
 import tomllib
 import zipfile
 
-import browser
 import pytest
 import yaml
-from kernel import LECTURES, ROOT
+from helpers import browser
+from helpers.kernel import LECTURES, ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 UV = os.environ.get("UV") or shutil.which("uv") or "uv"
@@ -29,7 +29,6 @@ def test_the_two_lists_of_dependencies_are_in_step():
     needed = {*PROJECT["project"]["dependencies"], *PROJECT["dependency-groups"]["dev"]}
     assert listed == needed | {
         f"python{PROJECT['project']['requires-python']}",
-        "pip",
         "--editable .",
     }
 
@@ -113,7 +112,7 @@ def test_a_clean_install_gives_working_lectures_and_exercises(make, tmp_path, mo
     run(python, "-m", "pytest", "--nbval", "--nbval-current-env", lecture, cwd=work)
     blank = f"""
 import json
-from course.teaching.checking import NotAttempted
+from course.teaching.check import NotAttempted
 try:
     for cell in json.load(open({str(exercises)!r}, encoding="utf-8"))["cells"]:
         exec("".join(cell["source"]) if cell["cell_type"] == "code" else "")

@@ -5,8 +5,8 @@ from inspect import cleandoc
 
 import numpy as np
 
-from ..probability.checks import Array
-from ..probability.text import ShownAsTable, Table
+from course.support.checks import Array
+from course.support.text import ShownAsTable, Table
 
 
 class Dataset(ShownAsTable):

@@ -11,9 +11,9 @@ from IPython.display import display
 from matplotlib.figure import Figure
 from PIL import Image
 
-from ..probability.checks import Array
-from .panels import WIDTH, Panels, add_panels, finish, kinds_of, new_figure
-from .style import styled
+from course.display.panels import WIDTH, Panels, add_panels, finish, kinds_of, new_figure
+from course.display.style import styled
+from course.support.checks import Array
 
 
 @contextmanager

@@ -1,12 +1,12 @@
 """The course's plots and colours. Each plot takes a matplotlib axes first."""
 
-from .crowds import bars, population
-from .curves import area, density, histogram, intervals, likelihood, mark
-from .pictures import figure
-from .planes import contours, corner, level_lines, scatter
-from .style import GREY, INK, LIKELIHOOD, POSTERIOR, PRIOR, PURPLE, RED, SKY
-from .traces import autocorrelation, ranks, running_mean, trace
-from .triangles import simplex, ternary
+from course.display.pictures import figure
+from course.display.plots.chains import autocorrelation, ranks, running_mean, trace
+from course.display.plots.densities import area, density, histogram, intervals, likelihood, mark
+from course.display.plots.hypotheses import bars, population
+from course.display.plots.joint import contours, corner, level_lines, scatter
+from course.display.plots.ternary import simplex, ternary
+from course.display.style import GREY, INK, LIKELIHOOD, POSTERIOR, PRIOR, PURPLE, RED, SKY
 
 __all__ = [
     "GREY",

@@ -10,11 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from ..probability import checks
-from ..probability.checks import Array
-from ..probability.dirichlet import log_orderings, log_product
-from ..probability.distribution import Immutable, plain
-from ..probability.multivariate import MultivariateNormal, vectors
+from course.probability.distribution import Immutable, plain
+from course.probability.families.dirichlet import log_orderings, log_product
+from course.probability.families.multivariate_normal import MultivariateNormal, vectors
+from course.support import checks
+from course.support.checks import Array
 
 
 class Likelihood(Immutable):

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ..probability import checks
-from ..probability.batching import Batched
-from ..probability.checks import Array, Bound
-from ..probability.joint import Layout
+from course.inference.batching import Batched
+from course.probability.joint import Layout
+from course.support import checks
+from course.support.checks import Array, Bound
 
 LogDensity: TypeAlias = Callable[..., Any]
 Start: TypeAlias = Mapping[str, Any]

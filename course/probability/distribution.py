@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks, hdr
-from .checks import Array, Seed
-from .region import Region
-from .scan import scan
-from .text import Table, percent, rounded
+from course.probability import hdr
+from course.probability.numerics.scan import scan
+from course.probability.region import Region
+from course.support import checks
+from course.support.checks import Array, Seed
+from course.support.text import Table, percent, rounded
 
 if TYPE_CHECKING:
-    from .transforms import Transform
+    from course.probability.transforms import Transform
 
 
 class Immutable:
@@ -149,7 +150,7 @@ class Distribution(Immutable):
 
     def transform(self, change: "Transform") -> "Distribution":
         """The distribution of a function of this parameter; see `course.transforms`."""
-        from .transforms import change_variable
+        from course.probability.transforms import change_variable
 
         return change_variable(self, change)
 

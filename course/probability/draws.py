@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import checks
-from .checks import Array, Bound
-from .discrete import Discrete
-from .distribution import Distribution
-from .smoothing import smooth
+from course.probability.distribution import Distribution
+from course.probability.families.discrete import Discrete
+from course.probability.numerics.smoothing import smooth
+from course.support import checks
+from course.support.checks import Array, Bound
 
 
 class Draws(Distribution):
@@ -60,7 +60,7 @@ class Draws(Distribution):
         return self._table.to_scipy() if self.discrete else super().to_scipy()
 
     def _mapped(self, change: Callable[[Array], Any]) -> tuple[Array, Bound | None]:
-        from .transforms import Transform
+        from course.probability.transforms import Transform
 
         bounds = change.image(self.support) if isinstance(change, Transform) else None
         return change(self.values), bounds

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from scipy.optimize import brentq
 
-from .checks import Array
+from course.support.checks import Array
 
 if TYPE_CHECKING:
-    from .distribution import Distribution
+    from course.probability.distribution import Distribution
 
 Intervals: TypeAlias = list[tuple[float, float]]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from scipy import special
 
-from . import checks
-from .checks import Array
-from .distribution import Immutable
-from .text import ShownAsTable, Table
+from course.probability.distribution import Immutable
+from course.support import checks
+from course.support.checks import Array
+from course.support.text import ShownAsTable, Table
 
 
 class Hypotheses(Immutable, ShownAsTable, Mapping[str, float]):

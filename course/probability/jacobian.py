@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .distribution import plain
+from course.probability.distribution import plain
 
 
 def reparametrise(

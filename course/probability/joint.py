@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from . import checks
-from .checks import Array, Seed
-from .distribution import Distribution, Immutable, summary
-from .draws import Draws
-from .text import ShownAsTable, Table
+from course.probability.distribution import Distribution, Immutable, summary
+from course.probability.draws import Draws
+from course.support import checks
+from course.support.checks import Array, Seed
+from course.support.text import ShownAsTable, Table
 
 
 class Layout:
@@ -156,7 +156,7 @@ class JointDraws(Joint):
         return JointDraws(self.layout, kept, self.bounds)
 
     def _apply(self, function: Callable[..., Any]) -> Array:
-        from .batching import Batched
+        from course.inference.batching import Batched
 
         flat = self.values.reshape(-1, self.values.shape[-1])
         takes = inspect.signature(function).parameters

@@ -6,10 +6,10 @@ from functools import cached_property, reduce
 
 import numpy as np
 
-from . import checks
-from .checks import Array, Seed
-from .joint import Joint, JointDraws, Layout
-from .tabulated import Cells, Tabulated
+from course.probability.joint import Joint, JointDraws, Layout
+from course.probability.tabulated import Cells, Tabulated
+from course.support import checks
+from course.support.checks import Array, Seed
 
 
 class JointGrid(Joint):

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from .text import percent, rounded
+from course.support.text import percent, rounded
 
 
 @dataclass(frozen=True, repr=False)

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from .checks import Array
-from .discrete import MAX_VALUES, Discrete
-from .distribution import Distribution
-from .scan import scan
+from course.probability.distribution import Distribution
+from course.probability.families.discrete import MAX_VALUES, Discrete
+from course.probability.numerics.scan import scan
+from course.support.checks import Array
 
 
 def from_scipy(dist: Any) -> Distribution:

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from .checks import Array
-from .distribution import Distribution
+from course.probability.distribution import Distribution
+from course.support.checks import Array
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 
-from . import checks
-from .checks import Array
-from .discrete import Discrete
-from .distribution import Distribution, plain
-from .families import Beta, Family
-from .tabulated import Cells, Tabulated
+from course.probability.distribution import Distribution, plain
+from course.probability.families.continuous import Beta, Family
+from course.probability.families.discrete import Discrete
+from course.probability.tabulated import Cells, Tabulated
+from course.support import checks
+from course.support.checks import Array
 
 LINE, POSITIVE, UNIT = (-math.inf, math.inf), (0.0, math.inf), (0.0, 1.0)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import count
 from pathlib import Path
 
-from . import files
+from course.teaching import files
 
 RECORD = ".course-copies.json"
 

@@ -19,6 +19,12 @@ def checkout() -> Path | None:
     return None
 
 
+def solutions(given: Path | None) -> Path:
+    """The folder of masters: the one that was named, or else the nearest `solutions`."""
+    here = Path("solutions")
+    return given or (here if here.is_dir() else (checkout() or Path()) / here)
+
+
 def shipped() -> Path:
     """The folder that holds this version's own lectures."""
     inside = PACKAGE / "notebooks"

@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from urllib.parse import quote
 
-from . import copies, files
+from course.teaching import copies, files
 
 HOME_FOLDER = "bayes-course-notebooks"
 

@@ -9,7 +9,7 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from . import copies, files, refresh
+from course.teaching import copies, files, refresh
 
 FORMAT = 1
 REGIONS = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")

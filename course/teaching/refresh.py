@@ -10,7 +10,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError
 from nbformat import NotebookNode
 
-from . import files
+from course.teaching import files
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
 METADATA = {

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from packaging.requirements import Requirement
 
-from . import copies, files
-from .masters import Master
+from course.teaching import copies, files
+from course.teaching.masters import Master
 
 DISTRIBUTION = "bayes-course"
 README = """\

@@ -14,9 +14,8 @@ from scipy import stats
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-import browser
-import models
-from kernel import ROOT
+from helpers import browser, models
+from helpers.kernel import ROOT
 
 import course as c
 from course import likelihood as data

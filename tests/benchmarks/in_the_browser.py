@@ -15,12 +15,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-import browser
 import ipywidgets
+from helpers import browser
+from helpers.kernel import LECTURES, ROOT
 from IPython.display import display
-from kernel import LECTURES, ROOT
 
-from course.display.explorer import Explorer
+from course.display.explorer.explorer import Explorer
 from course.teaching import refresh
 
 OUTPUT = f"{browser.NOTEBOOK} .jp-OutputArea"
@@ -28,7 +28,7 @@ OUTPUT = f"{browser.NOTEBOOK} .jp-OutputArea"
 
 def show(name, way):
     """In the kernel: display one explorer in one of the three ways."""
-    from explorer_checks import positions
+    from helpers.explorer_checks import positions
     from sliders import with_interact
 
     explorer = next(e for e in Explorer.on_show if e.name == name)
@@ -93,7 +93,7 @@ def main():
         page.goto(f"{server['url']}lab/tree/scratch.ipynb?token={server['token']}")
         browser.wait_for_kernel(page)
         run(page, f"import sys; sys.path += {paths}; from in_the_browser import show as _show")
-        run(page, "from course.display.explorer import Explorer as _Explorer")
+        run(page, "from course.display.explorer.explorer import Explorer as _Explorer")
         for path in options.notebooks:
             cells = [cell.source for cell in refresh.read(path).cells if cell.cell_type == "code"]
             clear = "[e.close() for e in [*_Explorer.on_show]]"

@@ -13,9 +13,9 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-import nbgrader_course
-from classroom import POINTS, save, solved
-from kernel import ROOT
+from helpers import nbgrader_course
+from helpers.classroom import POINTS, save, solved
+from helpers.kernel import ROOT
 
 
 def a_class(size):

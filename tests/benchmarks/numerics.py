@@ -13,7 +13,7 @@ import preliz
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-import models
+from helpers import models
 
 from course import Beta, Gamma, grid
 

@@ -21,7 +21,7 @@ from scipy import stats
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
-import models
+from helpers import models
 
 from course import datasets, mcmc
 from course.inference.model import Model

@@ -17,12 +17,12 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import ipywidgets
-from explorer_checks import positions
-from kernel import LECTURES, for_each_explorer
+from helpers.explorer_checks import positions
+from helpers.kernel import LECTURES, for_each_explorer
 
 from course.display import panels
-from course.display.controls import Controls
-from course.display.explorer import Explorer
+from course.display.explorer.controls import Controls
+from course.display.explorer.explorer import Explorer
 from course.display.style import styled
 
 

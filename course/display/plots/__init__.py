@@ -1,0 +1,1 @@
+"""The plots behind `course.plot`, by what they show."""

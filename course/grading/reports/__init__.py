@@ -1,0 +1,1 @@
+"""What marking writes for instructors and students."""

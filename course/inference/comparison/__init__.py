@@ -1,0 +1,1 @@
+"""Checking one model against its data, and comparing several."""

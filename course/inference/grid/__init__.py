@@ -1,0 +1,1 @@
+"""The second route: evaluate the model everywhere, and add."""

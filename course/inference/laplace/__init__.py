@@ -1,0 +1,1 @@
+"""The third route: a Gaussian about the peak."""

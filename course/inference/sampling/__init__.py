@@ -1,0 +1,1 @@
+"""The fourth route: draws from the posterior."""

@@ -1,0 +1,1 @@
+"""`mcmc`, the sampler that tunes itself."""

@@ -1,0 +1,166 @@
+"""How far to trust Markov chains. Every function takes an array of shape (chain, draw).
+
+R-hat and the effective sample sizes follow Vehtari, Gelman, Simpson, Carpenter and Bürkner (2021),
+Rank-normalization, folding, and localization, Bayesian Analysis 16, 667-718. Chains that never
+move, or that hold a NaN, have no diagnostics, and are refused with the reason.
+"""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from scipy import fft, special
+
+from course.support import checks
+from course.support.checks import Array
+
+
+def running_mean(chains: Any) -> Array:
+    """The mean of each chain so far, after every draw.
+
+    >>> running_mean([[1, 3, 8]]).tolist()
+    [[1.0, 2.0, 4.0]]
+    """
+    draws = as_chains(chains)
+    return draws[:, :1] + (draws - draws[:, :1]).cumsum(axis=1) / np.arange(1, draws.shape[1] + 1)
+
+
+def autocorrelation(chains: Any, lags: int | None = None) -> Array:
+    """The correlation of each chain with itself 0, 1, ..., `lags` draws later."""
+    draws = _moving(chains)
+    most = draws.shape[1] - 1 if lags is None else checks.count("lags", lags)
+    covariance = _autocovariance(_unit_scale(draws), pooled=False)[:, : most + 1]
+    return covariance / covariance[:, :1]
+
+
+def rhat(chains: Any) -> float:
+    """Rank-normalised split R-hat: near 1 if all halves of the chains agree in place and spread."""
+    halves = _halves(_moving(chains))
+    return _rhat(halves, _normal_scores(halves))
+
+
+def ess_bulk(chains: Any) -> float:
+    """How many independent draws would locate the centre of the distribution as well."""
+    return _ess(_normal_scores(_halves(_moving(chains))))
+
+
+def ess_tail(chains: Any) -> float:
+    """How many independent draws would locate both the 5% and the 95% quantile as well."""
+    return _ess_tail(_moving(chains))
+
+
+def mcse_mean(chains: Any) -> float:
+    """The Monte Carlo standard error of the mean of all the draws."""
+    draws = _moving(chains)
+    unit = _unit_scale(draws)
+    return float(np.ptp(draws) * unit.std(ddof=1) / math.sqrt(_ess(_halves(unit))))
+
+
+def together(chains: Any) -> tuple[float, float, float]:
+    """R-hat, bulk ESS and tail ESS, sharing their work."""
+    draws = _moving(chains)
+    halves = _halves(draws)
+    scores = _normal_scores(halves)
+    return _rhat(halves, scores), _ess(scores), _ess_tail(draws)
+
+
+def quick_ess(values: Array) -> float:
+    """The bulk ESS of the scalar that looks slowest in an array (chain, draw, scalar)."""
+    draws = np.moveaxis(values, -1, 0)
+    # A scalar whose means over long stretches vary the most is the one that mixes worst.
+    stretches = draws[..., : draws.shape[-1] // 10 * 10].reshape(len(draws), 10 * len(values), -1)
+    worst = np.argmax(stretches.mean(axis=-1).var(axis=-1) / stretches.var(axis=(1, 2)))
+    return _ess(_normal_scores(_halves(draws[worst])))
+
+
+def as_chains(chains: Any) -> Array:
+    """An array of shape (chain, draw), from that, from one chain, or from `result["name"]`."""
+    draws = np.atleast_2d(checks.numbers("chains", getattr(chains, "values", chains)))
+    if draws.ndim > 2:
+        raise ValueError(f"chains must have the shape (chain, draw), not {draws.shape}")
+    return draws
+
+
+def ranks(values: Array) -> Array:
+    """The rank of each value among them all, from 1. Equal values share their average rank."""
+    order = values.argsort(axis=None)
+    ordered = values.ravel()[order]
+    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
+    result = np.empty(values.size)
+    result[order] = np.repeat((starts[:-1] + starts[1:] + 1) / 2, np.diff(starts))
+    return result.reshape(values.shape)
+
+
+def _moving(chains: Any) -> Array:
+    draws = as_chains(chains)
+    if draws.shape[1] < 4:
+        raise ValueError(f"chains need at least 4 draws each, but have the shape {draws.shape}")
+    stuck = np.flatnonzero(draws.min(axis=1) == draws.max(axis=1))
+    if len(stuck):
+        who = "every chain" if len(stuck) == len(draws) else f"chain {stuck[0]}"
+        raise ValueError(f"{who} is constant: it never moved from {draws[stuck[0], 0]:.6g}")
+    return draws
+
+
+def _halves(draws: Array) -> Array:
+    """Each chain as two, so that a drift shows as a disagreement."""
+    n = draws.shape[1] // 2
+    return np.concatenate([draws[:, :n], draws[:, -n:]])
+
+
+def _unit_scale(draws: Array) -> Array:
+    return (draws - draws[0, 0]) / np.ptp(draws)
+
+
+def _normal_scores(draws: Array) -> Array:
+    """Replace each draw by the Gaussian quantile of its rank, which tames heavy tails."""
+    return _score_table(draws.size)[(2 * ranks(draws)).astype(np.intp) - 2]
+
+
+@lru_cache(maxsize=2)
+def _score_table(size: int) -> Array:
+    return special.ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
+
+
+def _rhat(halves: Array, scores: Array) -> float:
+    ratios, middle = [], halves.size // 2
+    median = np.sort(halves, axis=None)[middle - 1 : middle + 1].mean()  # quicker than np.median
+    for z in (scores, _normal_scores(np.abs(halves - median))):
+        within, between = z.var(axis=1, ddof=1).mean(), z.mean(axis=1).var(ddof=1)
+        if within or between:
+            ratios.append(between / within if within else math.inf)
+    return math.sqrt(1 - 1 / halves.shape[1] + max(ratios, default=math.inf))
+
+
+def _ess_tail(draws: Array) -> float:
+    halves, ordered = _halves(draws), np.sort(draws, axis=None)
+    # No draw lies between a quantile and the draw just below it, so that one marks the same tail.
+    sides = [halves <= ordered[int(p * (draws.size - 1))] for p in (0.05, 0.95)]
+    # A discrete parameter can have no draws above its 95% quantile; then use those at it.
+    sides = [halves < halves.max() if side.all() else side for side in sides]
+    return min(_ess(side.astype(float)) for side in sides)
+
+
+def _autocovariance(draws: Array, *, pooled: bool) -> Array:
+    n = draws.shape[1]
+    size = fft.next_fast_len(2 * n, real=True)
+    spectrum = fft.rfft(draws - draws.mean(axis=1, keepdims=True), size)
+    power = spectrum.real**2 + spectrum.imag**2
+    return fft.irfft(power.mean(axis=0) if pooled else power, size)[..., :n] / n
+
+
+def _ess(halves: Array) -> float:
+    """The number of draws, over the sum of their autocorrelations at every lag."""
+    n, covariance = halves.shape[1], _autocovariance(halves, pooled=True)
+    variance = covariance[0] + halves.mean(axis=1).var(ddof=1)
+    if not variance:
+        return 0.0
+    rho = 1 - (covariance[0] * n / (n - 1) - covariance) / variance
+    rho[0] = 1
+    # Geyer's rule: sums of neighbouring lags are positive and fall, until noise takes over.
+    pairs = rho[: max((n - 1) // 2, 1) * 2].reshape(-1, 2).sum(axis=1)
+    last = int(np.argmax(np.append(pairs[:-1] <= 0, True)))
+    leftover = rho[2 * last] if pairs[last] >= 0 else max(rho[2 * last], 0)
+    time = 2 * np.minimum.accumulate(pairs[:last]).sum() + leftover - 1
+    return float(halves.size / max(time, 1 / math.log10(halves.size)))

@@ -1,0 +1,76 @@
+"""Proposals for `metropolis`.
+
+A proposal is a function of the current point, a dict, and a random generator. It returns a new
+point and the log of the Hastings factor, ln g(current | new) - ln g(new | current).
+"""
+
+from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from course.probability.distribution import Distribution
+from course.support import checks
+
+Point: TypeAlias = dict[str, Any]
+Proposal: TypeAlias = Callable[[Point, np.random.Generator], tuple[Point, float]]
+Step: TypeAlias = float | Mapping[str, Any]
+
+
+def random_walk(step: Step) -> Proposal:
+    """Add Gaussian noise with the sd `step`: one number, or one for each name. It is symmetric."""
+    noise = _noise(step)
+
+    def propose(current: Point, rng: np.random.Generator) -> tuple[Point, float]:
+        return {name: x + noise(name, x, rng) for name, x in current.items()}, 0.0
+
+    return propose
+
+
+def multiplicative(step: Step) -> Proposal:
+    """Multiply positive parameters by exp(noise). The Hastings factor is new / current."""
+    noise = _noise(step)
+
+    def propose(current: Point, rng: np.random.Generator) -> tuple[Point, float]:
+        new, log_hastings = {}, 0.0
+        for name, x in current.items():
+            jump = noise(name, x, rng)
+            new[name] = x * np.exp(jump)
+            log_hastings += jump if isinstance(jump, float) else jump.sum()
+        return new, log_hastings
+
+    return propose
+
+
+def independent(guesses: Mapping[str, Distribution]) -> Proposal:
+    """Draw each parameter afresh from its own distribution, wherever the chain is."""
+
+    def propose(current: Point, rng: np.random.Generator) -> tuple[Point, float]:
+        if set(guesses) != set(current):
+            raise ValueError(
+                f"guesses names {list(guesses)}, but the parameters are {list(current)}"
+            )
+        new, log_hastings = {}, 0.0
+        for name, x in current.items():
+            new[name] = guesses[name].sample(np.size(x), rng).reshape(np.shape(x))[()]
+            log_hastings += np.sum(guesses[name].logpdf(x) - guesses[name].logpdf(new[name]))
+        return new, log_hastings
+
+    return propose
+
+
+def _noise(step: Step) -> Callable[[str, Any, np.random.Generator], Any]:
+    given = step if isinstance(step, Mapping) else {None: step}
+    sds = {name: checks.numbers("step", value) for name, value in given.items()}
+    for sd in sds.values():
+        checks.require(sd > 0, "step", sd, "positive numbers")
+    sizes = {name: sd if sd.ndim else float(sd) for name, sd in sds.items()}
+    shared = sizes.get(None)
+
+    def noise(name: str, x: Any, rng: np.random.Generator) -> Any:
+        sd = sizes.get(name, shared)
+        if sd is None:
+            raise ValueError(f"step has no size for {name!r}, only for {list(sizes)}")
+        return sd * rng.standard_normal(x.shape or None)
+
+    return noise

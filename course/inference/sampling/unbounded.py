@@ -1,0 +1,72 @@
+"""A model in coordinates that have no bounds: logits inside a box, and logs beside a wall."""
+
+import numpy as np
+from scipy import special
+
+from course.inference.model import Model
+from course.support.checks import Array
+
+
+class Unbounded:
+    """The same posterior as a density of u, where each u runs over the whole line."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        has_low, has_high = np.isfinite(model.bounds).T
+        self.boxed = np.flatnonzero(has_low & has_high)
+        self._walled = np.flatnonzero(has_low ^ has_high)
+        self._wall = np.where(has_low, model.low, model.high)[self._walled]
+        self._inwards = np.where(has_low, 1.0, -1.0)[self._walled]
+        self._low, self._high = model.bounds[self.boxed].T
+        self._width = self._high - self._low
+
+    def __call__(self, u: Array) -> Array:
+        """The log density at each row of u. Where the model fails it is NaN, and not an error.
+
+        Tuning tries points far beyond the posterior, where a sound model may well overflow.
+        """
+        x, log_jacobian = self.bounded(u)
+        try:
+            values = self.model.unchecked(x)
+        except (ArithmeticError, ValueError):
+            values = np.array([self._forgiving(point) for point in x])
+        return np.where(values < np.inf, values + log_jacobian, np.nan)
+
+    def bounded(self, u: Array) -> tuple[Array, Array]:
+        """The parameters as the student wrote them, and ln |dx/du| up to a constant."""
+        x, log_jacobian = u.copy(order="K"), np.zeros(u.shape[:-1])
+        if len(self._walled):
+            x[..., self._walled] = self._wall + self._inwards * np.exp(u[..., self._walled])
+            log_jacobian += u[..., self._walled].sum(axis=-1)
+        if len(self.boxed):
+            logit = u[..., self.boxed]
+            near = 1 / (1 + np.exp(np.abs(logit)))  # measuring from the nearer end keeps its digits
+            gap = self._width * near
+            x[..., self.boxed] = np.where(logit < 0, self._low + gap, self._high - gap)
+            log_jacobian += np.log(near * (1 - near)).sum(axis=-1)
+        return x, log_jacobian
+
+    def unbounded(self, x: Array) -> Array:
+        """The inverse of `bounded`."""
+        u = x.copy()
+        u[..., self._walled] = np.log(self._inwards * (x[..., self._walled] - self._wall))
+        u[..., self.boxed] = np.log(
+            (x[..., self.boxed] - self._low) / (self._high - x[..., self.boxed])
+        )
+        return u
+
+    def gradient(self, u: Array, by_x: Array) -> Array:
+        """The gradient of the log density by u, from the model's gradient by x."""
+        by_u = by_x.copy()
+        if len(self._walled):
+            by_u[self._walled] = by_x[self._walled] * self._inwards * np.exp(u[self._walled]) + 1
+        if len(self.boxed):
+            share = special.expit(u[self.boxed])
+            by_u[self.boxed] = by_x[self.boxed] * self._width * share * (1 - share) + 1 - 2 * share
+        return by_u
+
+    def _forgiving(self, point: Array) -> float:
+        try:
+            return self.model.unchecked(point[None])[0]
+        except (ArithmeticError, ValueError):
+            return np.nan

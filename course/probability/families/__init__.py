@@ -1,0 +1,1 @@
+"""Named distributions, in the parametrisations of the lectures."""

@@ -1,0 +1,200 @@
+"""Probabilities of several categories, which add up to 1, and the counts that they predict."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from course.probability.distribution import Immutable, plain
+from course.probability.families.continuous import Beta, shown
+from course.probability.families.discrete import BetaBinomial
+from course.probability.families.multivariate_normal import vectors
+from course.support import checks
+from course.support.checks import Array, Seed
+
+
+class Dirichlet(Immutable):
+    """The density proportional to the product of θ[j]^(alpha[j] - 1). `[j]` is a marginal.
+
+    With a zero in `alpha` it is an improper prior.
+
+    >>> Dirichlet([2, 5, 3])[0], Dirichlet([2, 5, 3]).merge([[0, 1], [2]])
+    (Beta(2, 8), Dirichlet([7, 3]))
+    """
+
+    def __init__(self, alpha: ArrayLike) -> None:
+        self.alpha = checks.data("alpha", alpha)
+        checks.require(self.alpha >= 0, "alpha", self.alpha, "numbers that are zero or positive")
+        if len(self.alpha) < 2:
+            raise ValueError(
+                f"alpha must have an entry for each of 2 or more categories, not {alpha!r}"
+            )
+        self.proper = bool(self.alpha.min() > 0)
+
+    def __len__(self) -> int:
+        return len(self.alpha)
+
+    def __getitem__(self, j: int) -> Beta:
+        return Beta(self.alpha[j], np.delete(self.alpha, j).sum())
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Dirichlet) and np.array_equal(self.alpha, other.alpha)
+
+    def __hash__(self) -> int:
+        return hash(self.alpha.tobytes())
+
+    def __repr__(self) -> str:
+        return f"Dirichlet([{', '.join(map(shown, self.alpha))}])"
+
+    def mean(self) -> Array:
+        """The mean of each category's probability."""
+        self._require_proper()
+        return self.alpha / self.alpha.sum()
+
+    def cov(self) -> Array:
+        """The covariance matrix, whose rows add up to 0."""
+        mean = self.mean()
+        return (np.diag(mean) - np.outer(mean, mean)) / (self.alpha.sum() + 1)
+
+    def mode(self) -> Array:
+        """The point of highest density, or the centre if the density is flat."""
+        if self.alpha.min() < 1:
+            raise ValueError(f"{self} has no single mode: its density is infinite on an edge")
+        return (self.alpha - 1) / (self.alpha - 1).sum() if self.alpha.max() > 1 else self.mean()
+
+    def logpdf(self, theta: ArrayLike) -> Any:
+        """The log density of all but one of the probabilities, which lie along the last axis."""
+        return plain(
+            log_product(theta, self.alpha - 1) - (log_beta(self.alpha) if self.proper else 0)
+        )
+
+    def pdf(self, theta: ArrayLike) -> Any:
+        """The density at probabilities that lie along the last axis."""
+        with np.errstate(over="ignore"):
+            return plain(np.exp(self.logpdf(theta)))
+
+    def sample(self, size: int, seed: Seed = None) -> Array:
+        """An array with one draw in each of `size` rows."""
+        self._require_proper()
+        rng, shape = checks.generator(seed), (checks.size(size, len(self)), len(self))
+        # Gamma(α) is Gamma(α + 1) U^(1/α). In logs that survives an α at which it would underflow.
+        logs = np.log(rng.standard_gamma(self.alpha + 1, shape))
+        return special.softmax(logs - rng.standard_exponential(shape) / self.alpha, axis=1)
+
+    def merge(self, groups: Sequence[Sequence[int]]) -> "Dirichlet":
+        """The law of the total probability of each group. Every category is in exactly one."""
+        members = [np.atleast_1d(group).tolist() for group in groups]
+        if sorted(j for group in members for j in group) != list(range(len(self))) or not all(
+            members
+        ):
+            raise ValueError(f"groups must use each of 0 to {len(self) - 1} once, not {groups}")
+        return Dirichlet([self.alpha[group].sum() for group in members])
+
+    def levels(self, masses: Sequence[float] = (0.5, 0.95)) -> list[float]:
+        """For three categories: the density whose contour encloses the HDR of each mass."""
+        # Nodes at evenly spaced quantiles all stand for the same mass.
+        _, logs = self._lattice((np.arange(160) + 0.5) / 160)
+        ordered = np.sort(logs, axis=None)
+        places = [round((1 - checks.mass(mass)) * (ordered.size - 1)) for mass in masses]
+        with np.errstate(over="ignore"):
+            return np.exp(ordered[places]).tolist()
+
+    def to_scipy(self) -> Any:
+        """The same distribution as a frozen `scipy.stats` object."""
+        from scipy import stats
+
+        self._require_proper()
+        return stats.dirichlet(self.alpha)
+
+    def _lattice(self, p: Array, extra: Sequence[float] = ()) -> tuple[tuple[Array, Array], Array]:
+        """Quantiles of θ₁/(θ₁+θ₂) and of θ₁+θ₂, which are independent, with log densities."""
+        self._require_proper()
+        if len(self) != 3:
+            raise ValueError(f"contours need 3 categories, not {len(self)}; use merge first")
+        a, b, c = self.alpha
+        share, total = (
+            np.sort(np.append(beta._quantile(p), extra)).clip(1e-300, 1 - 1e-16)
+            for beta in (Beta(a, b), Beta(a + b, c))
+        )
+        first = (a - 1) * np.log(share) + (b - 1) * np.log1p(-share) - log_beta(self.alpha)
+        second = (a + b - 2) * np.log(total) + (c - 1) * np.log1p(-total)
+        return (share, total), np.add.outer(first, second)
+
+    def _require_proper(self) -> None:
+        if not self.proper:
+            raise ValueError(
+                f"{self} is improper. Use it as a prior, and ask the posterior instead."
+            )
+
+
+class DirichletMultinomial(Immutable):
+    """The counts in `trials` trials whose probabilities are Dirichlet. `[j]` is a marginal."""
+
+    def __init__(self, trials: int, probabilities: Dirichlet) -> None:
+        self.trials, self.probabilities = checks.count("trials", trials), probabilities
+
+    def __len__(self) -> int:
+        return len(self.probabilities)
+
+    def __getitem__(self, j: int) -> BetaBinomial:
+        return BetaBinomial(self.trials, self.probabilities[j].a, self.probabilities[j].b)
+
+    def __repr__(self) -> str:
+        return f"DirichletMultinomial({self.trials}, {self.probabilities})"
+
+    def mean(self) -> Array:
+        """The expected count in each category."""
+        return self.trials * self.probabilities.mean()
+
+    def cov(self) -> Array:
+        """The covariance matrix of the counts."""
+        return (
+            self.trials * (self.trials + self.probabilities.alpha.sum()) * self.probabilities.cov()
+        )
+
+    def logpdf(self, counts: ArrayLike) -> Any:
+        """The log probability of counts that lie along the last axis."""
+        y, alpha = vectors("counts", counts, len(self)), self.probabilities.alpha
+        possible = ((y >= 0) & (y % 1 == 0)).all(axis=-1) & (y.sum(axis=-1) == self.trials)
+        y = np.where(possible[..., None], y, 0)
+        return plain(
+            np.where(possible, log_orderings(y) + log_beta(alpha + y) - log_beta(alpha), -np.inf)
+        )
+
+    def pdf(self, counts: ArrayLike) -> Any:
+        """The probability of counts that lie along the last axis."""
+        return plain(np.exp(self.logpdf(counts)))
+
+    def sample(self, size: int, seed: Seed = None) -> Array:
+        """An array with one set of counts in each of `size` rows."""
+        rng = checks.generator(seed)
+        return rng.multinomial(self.trials, self.probabilities.sample(size, rng))
+
+    def to_scipy(self) -> Any:
+        """The same distribution as a frozen `scipy.stats` object."""
+        from scipy import stats
+
+        return stats.dirichlet_multinomial(self.probabilities.alpha, self.trials)
+
+
+def log_beta(alpha: Array) -> Any:
+    """The log of the Dirichlet distribution's normalising integral."""
+    return special.gammaln(alpha).sum(axis=-1) - special.gammaln(alpha.sum(axis=-1))
+
+
+def log_orderings(counts: Array) -> Any:
+    """The log of the multinomial coefficient."""
+    return special.gammaln(counts.sum(axis=-1) + 1) - special.gammaln(counts + 1).sum(axis=-1)
+
+
+def log_product(theta: ArrayLike, powers: Array) -> Array:
+    """ln ∏ θ^power on the simplex. It is -inf off the simplex, and where a zero meets a pole."""
+    theta = vectors("theta", theta, len(powers))
+    with np.errstate(invalid="ignore"):
+        # A last entry computed as 1 minus the rest can round to just below zero.
+        terms = special.xlogy(powers, np.maximum(theta, 0))
+        outside = (theta < -1e-12).any(axis=-1) | (np.abs(theta.sum(axis=-1) - 1) > 1e-9)
+        return np.where(outside | (terms == -math.inf).any(axis=-1), -np.inf, terms.sum(axis=-1))

@@ -1,0 +1,165 @@
+"""The Gaussian distribution of a vector."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from course.probability.distribution import Immutable, plain
+from course.probability.families.continuous import Normal, shown
+from course.support import checks
+from course.support.checks import Array, Seed
+
+
+class MultivariateNormal(Immutable):
+    """A Gaussian vector with a mean and a covariance matrix. `[j]` is the marginal of entry j.
+
+    >>> pair = MultivariateNormal([4, 3], [[1, 1], [1, 1.5]])
+    >>> pair[1], pair.conditional({0: 5})[0]
+    (Normal(3, sd=1.225), Normal(4, sd=0.7071))
+    """
+
+    proper = True
+
+    def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
+        self._mean = checks.data("mean", mean)
+        self._cov, self._root = covariance("cov", cov, len(self._mean))
+
+    def __len__(self) -> int:
+        return len(self._mean)
+
+    def __getitem__(self, j: int) -> Normal:
+        return Normal(self._mean[j], sd=math.sqrt(self._cov[j, j]))
+
+    def __repr__(self) -> str:
+        sds = self.sd()
+        mean = ", ".join(map(shown, self._mean, sds))
+        rows = (
+            ", ".join(map(shown, row, sd * sds)) for row, sd in zip(self._cov, sds, strict=True)
+        )
+        return f"MultivariateNormal([{mean}], [[{'], ['.join(rows)}]])"
+
+    def mean(self) -> Array:
+        """The mean vector, which is also the mode."""
+        return self._mean.copy()
+
+    mode = mean
+
+    def cov(self) -> Array:
+        """The covariance matrix."""
+        return self._cov.copy()
+
+    def sd(self) -> Array:
+        """The standard deviation of each entry."""
+        return np.sqrt(self._cov.diagonal())
+
+    def corr(self) -> Array:
+        """The correlation matrix."""
+        return self._cov / np.outer(self.sd(), self.sd())
+
+    def logpdf(self, x: ArrayLike) -> Any:
+        """The log density at points whose entries run along the last axis."""
+        x = vectors("x", x, len(self))
+        with np.errstate(all="ignore"):
+            z = (x - self._mean) @ self._whitener().T
+            distance = np.where(np.isinf(x).any(axis=-1), np.inf, (z * z).sum(axis=-1))
+        constant = np.log(self._root.diagonal()).sum() + len(self) * math.log(math.tau) / 2
+        return plain(-distance / 2 - constant)
+
+    def pdf(self, x: ArrayLike) -> Any:
+        """The density at points whose entries run along the last axis."""
+        return plain(np.exp(self.logpdf(x)))
+
+    def sample(self, size: int, seed: Seed = None) -> Array:
+        """An array with one draw in each of `size` rows."""
+        z = checks.generator(seed).standard_normal((checks.size(size, len(self)), len(self)))
+        return self._mean + z @ self._root.T
+
+    def marginal(self, indices: Sequence[int]) -> "MultivariateNormal":
+        """The entries `indices`, with the rest integrated out."""
+        keep = self._entries(indices)
+        return MultivariateNormal(self._mean[keep], self._cov[np.ix_(keep, keep)])
+
+    def conditional(self, known: Mapping[int, float]) -> "MultivariateNormal":
+        """The remaining entries, in order, given the values `{index: value}` of the others."""
+        fixed = self._entries(list(known))
+        free = [j for j in range(len(self)) if j not in fixed]
+        if not free:
+            raise ValueError("known fixes every entry; leave at least one free")
+        # With the known entries first, the triangular root holds the answer in its blocks.
+        root, k = self.marginal(fixed + free)._root, len(fixed)
+        z = np.linalg.solve(
+            root[:k, :k], checks.data("known", list(known.values())) - self._mean[fixed]
+        )
+        return MultivariateNormal(
+            self._mean[free] + root[k:, :k] @ z, root[k:, k:] @ root[k:, k:].T
+        )
+
+    def principal_axes(self) -> tuple[Array, Array]:
+        """The sd along each principal axis, longest first, and the axes as rows of unit vectors."""
+        directions, sds, _ = np.linalg.svd(self._root)
+        # An axis has no sign of its own, so choose one that is the same on every machine.
+        leading = (np.abs(directions) > 1e-9).argmax(axis=0)
+        return sds, (directions * np.sign(directions[leading, range(len(self))])).T
+
+    def ellipse(self, mass: float = 0.95, points: int = 181) -> Array:
+        """For two entries: rows (x, y) around the highest density region that holds `mass`."""
+        if len(self) != 2:
+            raise ValueError(f"an ellipse needs 2 entries, not {len(self)}: use .marginal([i, j])")
+        if checks.mass(mass) == 1:
+            raise ValueError("mass must be below 1: no ellipse holds all of a Gaussian")
+        angle = np.linspace(0, math.tau, checks.count("points", points, least=3))
+        circle = math.sqrt(-2 * math.log1p(-mass)) * np.column_stack([np.cos(angle), np.sin(angle)])
+        return self._mean + circle @ self._root.T
+
+    def to_scipy(self) -> Any:
+        """The same distribution as a frozen `scipy.stats` object."""
+        from scipy import stats
+
+        return stats.multivariate_normal(self._mean, stats.Covariance.from_cholesky(self._root))
+
+    def _whitener(self) -> Array:
+        """The matrix that turns offsets from the mean into independent standard normals."""
+        return np.linalg.inv(self._root / self.sd()[:, None]) / self.sd()
+
+    def _entries(self, indices: Sequence[int]) -> list[int]:
+        entries = [checks.count("an index", j, most=len(self) - 1) for j in indices]
+        if len(set(entries)) < len(entries):
+            raise ValueError(f"the indices must all differ, not {entries}")
+        return entries
+
+
+def covariance(name: str, matrix: ArrayLike, size: int) -> tuple[Array, Array]:
+    """A checked covariance matrix and its lower triangular root. No check depends on units."""
+    cov = np.atleast_2d(checks.numbers(name, matrix))
+    if cov.shape != (size, size) or not size:
+        raise ValueError(f"{name} must be a {size} × {size} matrix, not one of shape {cov.shape}")
+    checks.require((cov > 0) | ~np.eye(size, dtype=bool), name, cov, "positive variances")
+    sds = np.sqrt(cov.diagonal())
+    corr = cov / sds / sds[:, None]
+    i, j = np.unravel_index(np.abs(corr - corr.T).argmax(), corr.shape)
+    if abs(corr[i, j] - corr[j, i]) > 1e-9:
+        raise ValueError(
+            f"{name} must be symmetric, but {name}[{i}, {j}] is {cov[i, j]:g} "
+            f"and {name}[{j}, {i}] is {cov[j, i]:g}"
+        )
+    least = np.linalg.eigvalsh(corr)[0]
+    if least < 1e-15 * size:
+        variance = "negative" if least < -1e-12 else "zero"
+        raise ValueError(
+            f"{name} must be positive definite, but it gives a combination of the entries "
+            f"{variance} variance (its correlations have the eigenvalue {round(least, 12):.3g})"
+        )
+    return (cov + cov.T) / 2, sds[:, None] * np.linalg.cholesky(corr)
+
+
+def vectors(name: str, x: ArrayLike, size: int) -> Array:
+    """An array with `size` entries along its last axis."""
+    array = np.asarray(x, dtype=float)
+    if array.shape[-1:] != (size,):
+        raise ValueError(
+            f"{name} must have {size} entries on its last axis, not shape {array.shape}"
+        )
+    return array

@@ -1,0 +1,174 @@
+"""What a normal sample says about its own mean and variance."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import special
+
+from course.probability import transforms
+from course.probability.distribution import Distribution, Immutable, plain
+from course.probability.families.continuous import Family, Gamma, StudentT, shown
+from course.probability.joint import JointDraws, Layout
+from course.support import checks
+from course.support.checks import Array, Seed
+
+
+class ScaledInverseChiSquared(Family):
+    """The law of σ² when df × `variance` / σ² is chi-squared with `df` degrees of freedom.
+
+    >>> ScaledInverseChiSquared(4, variance=0.5).mean()
+    1.0
+    """
+
+    support = (0.0, math.inf)
+
+    def __init__(self, df: float, *, variance: float) -> None:
+        self.df, self.variance = checks.positive("df", df), checks.positive("variance", variance)
+        self.precision = Gamma(self.df / 2, rate=self.df * self.variance / 2)
+
+    def mean(self) -> float:
+        return self.df * self.variance / (self.df - 2) if self.df > 2 else math.inf
+
+    def var(self) -> float:
+        return 2 * self.mean() ** 2 / (self.df - 4) if self.df > 4 else math.inf
+
+    def to_scipy(self) -> Any:
+        return self._frozen("invgamma", self.precision.shape, scale=self.precision.rate)
+
+    def _logpdf(self, x: Any) -> Any:
+        return np.where(x == 0, -np.inf, self.precision._logpdf(1 / x) - 2 * np.log(x))
+
+    def _height(self, x: float) -> float:
+        if not x > 1e-300:
+            return -math.inf
+        # As a function of 1/x, the density has the shape of a gamma with two more powers.
+        return Gamma(self.precision.shape + 2, rate=self.precision.rate)._height(1 / x)
+
+    def _cdf(self, x: Any) -> Any:
+        return self.precision._sf(1 / np.maximum(x, 0))
+
+    def _sf(self, x: Any) -> Any:
+        return self.precision._cdf(1 / np.maximum(x, 0))
+
+    def _quantile(self, p: Any) -> Any:
+        return 1 / self.precision._isf(p)
+
+    def _isf(self, p: Any) -> Any:
+        return 1 / self.precision._quantile(p)
+
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        with np.errstate(divide="ignore"):
+            return 1 / self.precision._sample(size, rng)
+
+    def _turning_point(self) -> float:
+        return self.df * self.variance / (self.df + 2)
+
+    def _parameters(self) -> tuple[float, ...]:
+        return self.df, self.variance
+
+    def _describe(self) -> str:
+        return f"ScaledInverseChiSquared({shown(self.df)}, variance={shown(self.variance)})"
+
+
+class NormalInverseGamma(Immutable):
+    """σ² is inverse gamma with `shape` and `scale`; given σ², μ is normal with variance σ²/count.
+
+    Its marginals are `["mu"]`, `["variance"]`, `["sigma"]` and `["precision"]`.
+
+    >>> NormalInverseGamma(10, count=4, shape=2, scale=2)["mu"]
+    StudentT(4, loc=10, scale=0.5)
+    """
+
+    labels = ("mu", "variance")
+
+    def __init__(self, mean: float, *, count: float, shape: float, scale: float) -> None:
+        self.centre = checks.number("mean", mean)
+        self.count = checks.positive("count", count, or_zero=True)
+        self.scale = checks.positive("scale", scale, or_zero=True)
+        self.shape = checks.number("shape", shape)
+        if self.count or shape != -0.5:  # only the limit in log_flat() may be negative
+            checks.positive("shape", shape, or_zero=True)
+        self.proper = min(self.count, self.shape, self.scale) > 0
+
+    @classmethod
+    def log_flat(cls) -> "NormalInverseGamma":
+        """The improper prior that is flat in μ and in ln σ, so that p(μ, σ²) is 1/σ²."""
+        return cls(0, count=0, shape=-0.5, scale=0)
+
+    def __repr__(self) -> str:
+        if not self.count and not self.scale and self.shape == -0.5:
+            return "NormalInverseGamma.log_flat()"
+        centre = shown(self.centre, self["mu"].scale if self.proper else math.inf)
+        rest = f"count={shown(self.count)}, shape={shown(self.shape)}, scale={shown(self.scale)}"
+        return f"NormalInverseGamma({centre}, {rest})"
+
+    def __getitem__(self, name: str) -> Any:
+        if not self.proper:
+            raise ValueError(f"{self} is improper, so it has no marginals. Update it first.")
+        variance = ScaledInverseChiSquared(2 * self.shape, variance=self.scale / self.shape)
+        marginals: dict[str, Distribution] = {
+            "mu": StudentT(variance.df, self.centre, math.sqrt(variance.variance / self.count)),
+            "variance": variance,
+            "precision": variance.precision,
+        }
+        if name == "sigma":
+            return variance.transform(transforms.power(0.5))
+        if name not in marginals:
+            raise KeyError(f"{name!r} is not one of {[*marginals, 'sigma']}")
+        return marginals[name]
+
+    def mean(self) -> Array:
+        """The means of μ and σ²: inf or nan where they do not exist."""
+        return np.array([self[name].mean() for name in self.labels])
+
+    def cov(self) -> Array:
+        """The covariance of μ and σ², which depend on each other but are uncorrelated."""
+        across = 0 if self.shape > 1.5 else math.nan
+        return np.array([[self["mu"].var(), across], [across, self["variance"].var()]])
+
+    def logpdf(self, mu: ArrayLike, variance: ArrayLike) -> Any:
+        """The joint log density of μ and σ²."""
+        mu, variance = np.asarray(mu, dtype=float), np.asarray(variance, dtype=float)
+        with np.errstate(all="ignore"):
+            squares = self.scale + self.count * (mu - self.centre) ** 2 / 2
+            value = -(self.shape + 1.5) * np.log(variance) - squares / variance
+        constant = self._log_normaliser() if self.proper else 0
+        return plain(np.where(variance <= 0, -np.inf, value - constant))
+
+    def pdf(self, mu: ArrayLike, variance: ArrayLike) -> Any:
+        """The joint density of μ and σ²."""
+        return plain(np.exp(self.logpdf(mu, variance)))
+
+    def standardise(self, mu: ArrayLike, variance: ArrayLike) -> tuple[Any, Any]:
+        """The pair (t, χ²), whose joint law depends on the degrees of freedom alone."""
+        t = (np.asarray(mu) - self.centre) / self["mu"].scale
+        return plain(t), plain(2 * self.scale / np.asarray(variance))
+
+    def standard_logpdf(self, t: ArrayLike, chi2: ArrayLike) -> Any:
+        """The joint log density of t and χ²."""
+        df, t, chi2 = self["mu"].df, np.asarray(t, dtype=float), np.asarray(chi2, dtype=float)
+        with np.errstate(all="ignore"):
+            given = special.xlogy(0.5, chi2 / (math.tau * df)) - chi2 * t * t / (2 * df)
+            return plain(np.where(chi2 <= 0, -np.inf, Gamma(df / 2, rate=0.5).logpdf(chi2) + given))
+
+    def sample(self, size: int, seed: Seed = None) -> JointDraws:
+        """Independent draws of "mu" and "variance": first σ², and then μ given σ²."""
+        rng = checks.generator(seed)
+        variance = self["variance"].sample(size, rng)
+        mu = rng.normal(self.centre, np.sqrt(variance / self.count))
+        bounds = np.array([(-np.inf, np.inf), (0, np.inf)])
+        return JointDraws(
+            Layout(dict.fromkeys(self.labels, ())), np.column_stack([mu, variance]), bounds
+        )
+
+    def to_scipy(self) -> Any:
+        """The same distribution as a frozen `scipy.stats` object."""
+        from scipy import stats
+
+        return stats.normal_inverse_gamma(self["mu"].centre, self.count, self.shape, self.scale)
+
+    def _log_normaliser(self) -> float:
+        gaussian = math.log(math.tau / self.count) / 2
+        return gaussian + math.lgamma(self.shape) - self.shape * math.log(self.scale)

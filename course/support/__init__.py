@@ -1,0 +1,1 @@
+"""What every layer needs: checks on input, rounded text, and a line of progress."""
