@@ -92,7 +92,8 @@ def cavendish() -> Dataset:
     """29 measurements of the mean density of the Earth, as a multiple of that of water.
 
     H. Cavendish (1798), Experiments to determine the density of the Earth, Philosophical
-    Transactions 88, 469-526. The third value, printed as 4.88, is the 5.88 that he worked with.
+    Transactions 88, 469-526. Use the column measured. He measured the third value as 4.88 but
+    added it up as 5.88, and the column density has that slip, which gives his average of 5.48.
     """
     return Dataset("cavendish", cavendish.__doc__)
 
