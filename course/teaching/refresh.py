@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 from course.teaching import files
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
+EXPLORER = "application/vnd.bayes-course.explorer+json"
 METADATA = {
     "kernelspec": {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},

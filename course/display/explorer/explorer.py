@@ -40,6 +40,7 @@ def explore(
     panels: Panels = 1,
     labels: Mapping[str, str] | None = None,
     height: int = HEIGHT,
+    play: str | None = None,
     **controls: Any,
 ) -> Callable[[Callable[..., Any]], "Explorer"]:
     """Show the decorated function as a figure with controls.
@@ -51,6 +52,8 @@ def explore(
     True or False. `high` may name another control, as in `successes=(0, "trials")`. A slider
     moves in whole numbers if its ends and its default are all integers.
     """
+    if play is not None and not isinstance(controls.get(play), tuple):
+        raise ValueError(f"play must name one of the sliders, not {play!r}")
 
     def decorate(function: Callable[..., Any]) -> Explorer:
         explorer = Explorer(function, controls, alt, panels, labels or {}, height)

@@ -1,0 +1,1 @@
+(window._JUPYTERLAB ??= {})["bayes-course"] = { init() {}, get: async () => () => ({ __esModule: true, default: [] }) };
