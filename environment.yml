@@ -23,6 +23,8 @@ dependencies:
   - mdit-py-plugins>=0.4
   - latex2mathml>=3.77
   - jinja2>=3.1
+  - cloudpickle>=3
+  - filelock>=3.13
   - pandas>=2.2
   - pip>=24
   # For the tests.

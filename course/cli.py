@@ -98,6 +98,8 @@ def _refresh(options: argparse.Namespace) -> int:
 
 def _release(options: argparse.Namespace) -> int:
     from course.teaching import copies, masters, release
+    from course.teaching.hand_out import hand_out
+    from course.teaching.proof import prove
 
     folder = files.solutions(options.solutions)
     sets = masters.load_all(folder)
@@ -110,12 +112,14 @@ def _release(options: argparse.Namespace) -> int:
     if folder.resolve() == exercises:
         raise ValueError("the masters cannot be kept in exercises/, where the students' copies go")
     if options.to:
-        messages = release.hand_out(chosen, options.to)
+        messages = hand_out(chosen, options.to)
     elif options.check:
         if stale := release.differences(chosen, exercises, all_sets=not options.sets):
             raise ValueError(f"in {exercises}, {'; '.join(stale)}. Run: course release")
         messages = []
     else:
+        changed = [m for m in chosen if release.differences([m], exercises, all_sets=False)]
+        prove(chosen if options.sets else changed)
         messages = copies.sync(release.student_files(chosen), exercises)
     print("\n".join(messages) or "Everything is up to date.")
     return 0

@@ -4,6 +4,8 @@ import re
 from pathlib import Path
 from urllib.parse import quote
 
+from course.teaching import files
+
 IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+(\w+)[\w.]*[ \t]+import|import[ \t]+(\w+))", re.MULTILINE)
 
 
@@ -15,9 +17,9 @@ def named_in(text: str, folder: Path) -> dict[str, bytes]:
     """
     modules = {first or second for first, second in IMPORT.findall(text)}
     found = {}
-    for path in sorted(folder.rglob("*")):
+    for path in files.visible_in(folder):
         parts = path.relative_to(folder).parts
-        if not path.is_file() or path.suffix == ".ipynb" or any(p[0] == "." for p in parts):
+        if path.suffix == ".ipynb":
             continue
         name = "/".join(parts)
         spellings = {name, quote(name)}

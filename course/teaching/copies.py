@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import count
 from pathlib import Path
 
@@ -17,7 +17,7 @@ def sync(contents: Mapping[str, bytes], folder: Path) -> list[str]:
     A record in the folder lists every version of each file that was ever put there. A file that
     still matches one of them is ours to replace; any other is the student's, and stays.
     """
-    record = _read_record(folder / RECORD)
+    record = read_record(folder)
     added, messages = 0, []
     for name, content in contents.items():
         path, new, known = folder / name, fingerprint(content), record.setdefault(name, [])
@@ -37,8 +37,30 @@ def sync(contents: Mapping[str, bytes], folder: Path) -> list[str]:
             )
         if new not in known:
             known.append(new)
-    files.write(folder / RECORD, json.dumps({"format": 1, "files": record}, indent=1).encode())
+    files.write(folder / RECORD, _dump(record))
     return [f"Copied {added} file{'s' * (added != 1)} to {folder}."] * bool(added) + messages
+
+
+def read_record(folder: Path) -> dict[str, list[str]]:
+    """Without a readable record, every file that differs counts as the student's."""
+    try:
+        listed = json.loads((folder / RECORD).read_bytes())["files"]
+        return {name: list(known) for name, known in listed.items()}
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
+        return {}
+
+
+def remove(names: Collection[str], folder: Path) -> None:
+    """Delete these files, and strike them from the record."""
+    for name in names:
+        (folder / name).unlink()
+    kept = {name: known for name, known in read_record(folder).items() if name not in names}
+    files.write(folder / RECORD, _dump(kept))
+
+
+def record_of(contents: Mapping[str, bytes]) -> bytes:
+    """The record that `sync` would leave in a new folder."""
+    return _dump({name: [fingerprint(content)] for name, content in contents.items()})
 
 
 def fingerprint(content: bytes) -> str:
@@ -71,9 +93,5 @@ def _beside(path: Path, new: str, known: list[str]) -> Path:
     raise AssertionError
 
 
-def _read_record(path: Path) -> dict[str, list[str]]:
-    """Without a readable record, every file that differs counts as the student's."""
-    try:
-        return {name: list(known) for name, known in json.loads(path.read_bytes())["files"].items()}
-    except (OSError, ValueError, KeyError, TypeError, AttributeError):
-        return {}
+def _dump(record: Mapping[str, list[str]]) -> bytes:
+    return json.dumps({"format": 1, "files": record}, indent=1).encode()

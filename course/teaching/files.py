@@ -11,12 +11,14 @@ FOLDERS = ("lectures", "exercises")
 def checkout() -> Path | None:
     """The checkout that we are inside, or else the one that the package is installed from."""
     for folder in (Path.cwd(), *Path.cwd().parents, PACKAGE.parent):
-        if (
-            any((folder / name).is_dir() for name in FOLDERS)
-            and (folder / "course" / "teaching" / "lab.py").is_file()
-        ):
+        if holds_package(folder) and any((folder / name).is_dir() for name in FOLDERS):
             return folder
     return None
+
+
+def holds_package(folder: Path) -> bool:
+    """Whether `folder` has this package's source, as a checkout and a hand-out do."""
+    return (folder / "course" / "teaching" / "lab.py").is_file()
 
 
 def solutions(given: Path | None) -> Path:
@@ -39,6 +41,16 @@ def notebooks_in(*paths: Path) -> list[Path]:
             raise FileNotFoundError(f"{path} does not exist")
         below = sorted(path.rglob("*.ipynb")) if path.is_dir() else [path]
         found += [p for p in below if not any(n.startswith(".") for n in p.relative_to(path).parts)]
+    return found
+
+
+def visible_in(folder: Path) -> list[Path]:
+    """Every file below `folder`, but for hidden ones and Python's caches."""
+    found = []
+    for path in sorted(folder.rglob("*")):
+        parts = path.relative_to(folder).parts
+        if path.is_file() and not any(p[0] == "." or p == "__pycache__" for p in parts):
+            found.append(path)
     return found
 
 

@@ -2,13 +2,9 @@
 
 import json
 import shutil
-import tomllib
-import zipfile
-from importlib import metadata
 
 import pytest
 from helpers.classroom import MASTER, SET, save
-from helpers.kernel import ROOT
 
 from course.cli import main
 
@@ -81,27 +77,3 @@ def test_a_changed_master_is_noticed_and_a_students_work_is_kept(solutions, caps
     save(solutions, copy.name, original.replace("sunrise", "daybreak").encode())
     assert release(solutions) == 0 and "is kept" in capsys.readouterr().out
     assert copy.read_bytes() == work
-
-
-def test_a_hand_out_holds_its_sets_and_the_tested_versions_and_nothing_secret(tmp_path):
-    assert release(ROOT / "solutions", "2", "--to", tmp_path / "week2.zip") == 0
-    assert release(ROOT / "solutions", SET, "--to", tmp_path / "week2") == 0
-    with zipfile.ZipFile(tmp_path / "week2.zip") as archive:
-        contents = {name: archive.read(name) for name in archive.namelist()}
-    assert all((tmp_path / name).read_bytes() == content for name, content in contents.items())
-    assert [n for n in contents if n.endswith(".ipynb")] == [
-        f"week2/{f}/{SET}.ipynb" for f in ("exercises", "lectures")
-    ]
-    assert not any(b"83 / 84" in content for content in contents.values())
-    project = tomllib.loads(contents["week2/pyproject.toml"].decode())["project"]
-    assert f"scipy=={metadata.version('scipy')}" in project["dependencies"]
-
-
-def test_a_hand_out_needs_a_choice_and_cannot_hold_the_masters(solutions, capsys):
-    assert release(solutions, "--to", solutions.parent / "out") == 1
-    assert release(solutions, "9", "--to", solutions.parent / "out") == 1
-    assert release(solutions, "2", "--to", solutions.parent) == 1
-    said = capsys.readouterr().err
-    assert all(
-        words in said for words in ("name the sets", "'9' must name one set", "holds the masters")
-    )
