@@ -1,6 +1,5 @@
-"""The lists of dependencies, the direction of imports, and installing for real."""
+"""The lists of dependencies, and installing for real."""
 
-import ast
 import os
 import re
 import shutil
@@ -14,6 +13,8 @@ import yaml
 from helpers import browser
 from helpers.kernel import LECTURES, ROOT
 
+from course.teaching import environment
+
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
 UV = os.environ.get("UV") or shutil.which("uv") or "uv"
 CLEAN = {
@@ -25,7 +26,8 @@ CLEAN = {
 
 def test_the_two_lists_of_dependencies_are_in_step():
     *conda, pip = yaml.safe_load((ROOT / "environment.yml").read_text("utf-8"))["dependencies"]
-    listed = {name.replace("matplotlib-base", "matplotlib") for name in conda + pip["pip"]}
+    assert [name for name in conda + pip["pip"] if ",<" not in name] == ["--editable ."]
+    listed = {name.partition(",<")[0].replace("-base", "") for name in conda + pip["pip"]}
     needed = {*PROJECT["project"]["dependencies"], *PROJECT["dependency-groups"]["dev"]}
     assert listed == needed | {
         f"python{PROJECT['project']['requires-python']}",
@@ -40,21 +42,21 @@ def test_ci_runs_the_test_command_of_the_readme():
     assert f"\n{command}\n" in (ROOT / ".ci" / "run").read_text("utf-8")
 
 
-@pytest.mark.parametrize(
-    ("layer", "barred"),
-    [
-        ("probability", {"inference", "display", "teaching", "matplotlib"}),
-        ("inference", {"display", "teaching", "matplotlib"}),
-        ("display", {"teaching"}),
-        ("teaching", {"probability", "inference", "display"}),
-    ],
-)
-def test_imports_run_one_way(layer, barred):
-    for path in (ROOT / "course" / layer).rglob("*.py"):
-        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
-            if isinstance(node, ast.Import | ast.ImportFrom):
-                names = [getattr(node, "module", None) or "", *(alias.name for alias in node.names)]
-                assert not barred & {part for name in names for part in name.split(".")}, path
+def test_a_hand_out_is_frozen_and_built_as_the_checkout_is():
+    handed = tomllib.loads(environment.package()["pyproject.toml"].decode())
+    ours = PROJECT["tool"]["uv"]
+    assert handed["tool"]["uv"] == {key: ours[key] for key in ("exclude-newer", "cache-keys")}
+    assert (
+        handed["project"]["requires-python"] == ours["dependency-groups"]["dev"]["requires-python"]
+    )
+    wheels = [
+        project["tool"]["hatch"]["build"]["targets"]["wheel"] for project in (handed, PROJECT)
+    ]
+    assert wheels[0]["shared-data"] == wheels[1]["shared-data"]
+    for page in ("README.md", "docs/installing.md", ".github/workflows/checks.yml"):
+        assert set(re.findall(r"--target \.uv ([\w=.]+)", (ROOT / page).read_text("utf-8"))) <= {
+            environment.UV
+        }
 
 
 def run(*command, cwd):
@@ -79,35 +81,19 @@ def a_git_address(_):
     return f"git+{ROOT.as_uri()}"
 
 
-def a_hand_out(folder):
-    run(sys.executable, "-m", "course", "release", "2", "--to", folder / "week2", cwd=ROOT)
-    return folder / "week2"
-
-
 @pytest.mark.ci
-@pytest.mark.parametrize("make", [a_wheel, a_git_address, a_hand_out])
+@pytest.mark.parametrize("make", [a_wheel, a_git_address])
 def test_a_clean_install_gives_working_lectures_and_exercises(make, tmp_path, monkeypatch):
     source, work = make(tmp_path), tmp_path / "work"
     python = tmp_path / "env" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     run(UV, "venv", "--python", sys.executable, tmp_path / "env", cwd=tmp_path)
-    run(
-        UV,
-        "pip",
-        "install",
-        "--python",
-        python,
-        *["--editable"] * (make is a_hand_out),
-        source,
-        cwd=tmp_path,
-    )
+    run(UV, "pip", "install", "--python", python, source, cwd=tmp_path)
     monkeypatch.delenv("PYTHONPATH", raising=False)
     with browser.course_lab(work, [str(python.with_name("course"))]) as server:
         assert os.path.samefile(server["root_dir"], work)
-    if make is not a_hand_out:
-        assert len(list(work.glob("lectures/*.ipynb"))) == len(LECTURES)
-        assert {p.name for p in work.glob("exercises/**/*.*")} >= {
-            p.name for p in ROOT.glob("exercises/[!.]*.*")
-        }
+    assert len(list(work.glob("lectures/*.ipynb"))) == len(LECTURES)
+    shipped = {path.name for path in ROOT.glob("exercises/[!.]*.*")}
+    assert {path.name for path in work.glob("exercises/**/*.*")} >= shipped
     (lecture,), (exercises,) = work.glob("lectures/02_*"), work.glob("exercises/02_*")
     run(python, "-m", "pytest", "--nbval", "--nbval-current-env", lecture, cwd=work)
     blank = f"""

@@ -36,6 +36,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.13"
-      - run: python -m pip install --quiet --upgrade --target .uv uv
+      - run: python -m pip install --quiet --upgrade --target .uv uv==0.14.0
       - run: .uv/bin/uv run pytest
         shell: bash

@@ -148,8 +148,7 @@ def test_joining_the_wrong_way_round_or_from_half_a_folder_changes_nothing(
 
 def test_only_real_links_are_touched_and_each_comes_back_as_it_was():
     prose = (
-        "`a[i](b.c)` $E[x](y.z)$ "
-    prose += "[web](https://example.org/a.md) [here](#top) [$x$ set](b.ipynb#c)"
+        "`a[i](b.c)` $E[x](y.z)$ [web](https://example.org/a.md) [here](#top) [$x$ set](b.ipynb#c)"
     )
     cell = {"cell_type": "markdown", "source": prose}
     contents = {"a.ipynb": json.dumps({"cells": [cell]}).encode()}
