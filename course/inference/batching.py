@@ -1,8 +1,10 @@
 """Calling a student's function at many points, whether or not it was written for arrays."""
 
-import math
+import inspect
+import tracemalloc
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
@@ -11,89 +13,163 @@ from course.probability.joint import Layout
 from course.support.checks import Array
 from course.support.progress import Progress
 
-BATCH = 8192  # bounds the memory of a model that makes a points-by-data array
-SMALL = 512  # smaller batches are checked less and less often, as the checks keep passing
+__all__ = ["CALLED_ON", "CHECKS", "Batched"]
+
+CHECKS = 230  # so many points catch a difference over 2% of the mass 99 times in 100
+SMALLEST, LARGEST = 8, 8192  # a batch outside these sizes gains nothing
+MEMORY = 2**25  # bytes for one call: a model may make an array of points by data
+SINGLES = 512  # calls on one point between reports of progress
+ROUNDING = {"rtol": 1e-12, "atol": 1e-8}  # a log density has no units, so these suit any model
+
+# "point" or "batch" while a model runs. Only then can a likelihood tell what an array stands for.
+CALLED_ON = ContextVar("CALLED_ON", default="")
+
+
+class Whole(int):
+    """An integer that cannot overflow, as numpy's would in `n**20`, yet allows `n[..., None]`."""
+
+    def __getitem__(self, index: Any) -> Array:
+        return np.asarray(int(self))[index]
 
 
 class Batched:
     """Evaluates a function of named parameters at each row of an array.
 
-    A call on one point defines the function. `np.sum(norm.logpdf(y, mu))` gives nonsense for an
-    array of mu, sometimes of the right shape. So batches are used only for as long as they
-    return one value a point and agree with spot checks.
+    A call on one point defines the function. Batches are only a short cut, since
+    `np.sum(norm.logpdf(y, mu))` gives nonsense for an array of mu, sometimes of the right shape.
+    Spot checks find that early, and `confirm` has the last word. The function gets copies, and
+    the parameters named in `whole` reach it as integers.
+
+    >>> Batched(lambda x: -np.sum(x * x), Layout({"x": ()}))(np.arange(9.0)[:, None])
+    array([ -0.,  -1.,  -4.,  -9., -16., -25., -36., -49., -64.])
     """
 
-    def __init__(self, function: Callable[..., Any], layout: Layout) -> None:
-        if not callable(function):
-            raise TypeError(f"the model must be a function of its parameters, not {function!r:.60}")
-        self.function, self.layout = function, layout
+    def __init__(
+        self, function: Callable[..., Any], layout: Layout, whole: Collection[str] = ()
+    ) -> None:
+        self.layout, self._whole = layout, whole
+        self._function, self._names = _by_position(function, list(layout.shapes))
         self.takes_batches = True
-        self._batches = 0
-        self._has_arrays = any(layout.shapes.values())
+        self._size, self.batches = SMALLEST, 0
 
     def __call__(self, points: Array) -> Array:
-        with np.errstate(all="ignore"):
-            if len(points) <= SMALL and self.takes_batches:
-                return self._rows(points)
-            values = np.empty(len(points))
-            with Progress("Evaluating the model") as progress:
-                done = 0
-                while done < len(points):
-                    # Start small, so that a model for one point fails before it fills memory.
-                    size = BATCH if self.takes_batches and self._batches else SMALL
-                    values[done : done + size] = self._rows(points[done : done + size])
-                    done += size
-                    progress.show(done / len(points))
-            return values
+        values, done = np.empty(len(points)), 0
+        with Progress("Evaluating the model") as progress, np.errstate(all="ignore"):
+            while done < len(points):
+                rows = points[done : done + (self._size if self.takes_batches else SINGLES)]
+                batch = self._batch(rows) if self.takes_batches and len(rows) >= SMALLEST else None
+                values[done : done + len(rows)] = self._singly(rows) if batch is None else batch
+                done += len(rows)
+                progress.show(done / len(points))
+        return values
 
-    def at(self, point: Array) -> float:
-        """The value at one point."""
-        return self.of(self.layout.named(point))
+    def confirm(self, points: Array, values: Array | None = None) -> bool:
+        """Whether an answer can stand, given draws from it and the `values` that it used there.
+
+        If not, batches are now off, and all that was computed must be computed again.
+        """
+        if not self.batches:
+            return True
+        points = points.reshape(-1, points.shape[-1])
+        some = _spread(np.arange(len(points)), CHECKS)
+        used = Batched.__call__(self, points[some]) if values is None else values.ravel()[some]
+        if not (self.takes_batches and self._agrees(points[some], used)):
+            self.takes_batches, self.batches = False, 0
+        return self.takes_batches
 
     def of(self, point: dict[str, Any]) -> float:
         """The value at one point given by name."""
-        try:
-            # The function gets copies of arrays, in case it changes them.
-            value = self.function(
-                **({k: np.array(v)[()] for k, v in point.items()} if self._has_arrays else point)
-            )
-        except Exception as error:
-            error.add_note(f"This happened at {self.layout.describe(self.layout.flat(point))}.")
-            raise
-        if isinstance(value, float):
-            return value
-        if value is None or np.size(value) != 1:
-            returned = "nothing" if value is None else f"an array of shape {np.shape(value)}"
-            raise TypeError(
-                f"the model must return one number for one point, but at "
-                f"{self.layout.describe(self.layout.flat(point))} it returned {returned}. "
-                "Does it end with `return`, and does it add up the terms for all of the data?"
-            )
-        return float(np.asarray(value).item())
+        row = [point[name] for name in self._names]
+        return self._call_on([[x if isinstance(x, float) else np.array(x)[()] for x in row]])[0]
 
-    def _rows(self, points: Array) -> Array:
-        if self.takes_batches and len(points) > 1:
-            values = self._batch(points)
-            if values is not None:
-                return values
-            self.takes_batches = False
-        return np.array([self.at(point) for point in points], dtype=float)
+    def _singly(self, points: Array) -> list[float]:
+        named = self.layout.named(points)
+        columns = [map(Whole, named[k]) if k in self._whole else named[k] for k in self._names]
+        return self._call_on(zip(*columns, strict=True))
+
+    def _call_on(self, rows: Iterable[Sequence[Any]]) -> list[float]:
+        function, values, outer = self._function, [], CALLED_ON.set("point")
+        try:
+            for row in rows:
+                value = function(*row)
+                values.append(value if isinstance(value, float) else _one_number(value))
+        except Exception as error:
+            point = self.layout.flat(dict(zip(self._names, row, strict=True)))
+            error.add_note(f"This happened at {self.layout.describe(point)}.")
+            raise
+        finally:
+            CALLED_ON.reset(outer)
+        return values
 
     def _batch(self, points: Array) -> Array | None:
         """The values from one call on all the points, or None if they cannot be trusted."""
+        values = self._call_on_all(points) if self.batches else self._first_batch(points)
+        if values is None or values.shape != (len(points),):
+            self.takes_batches = False
+        elif self.batches.bit_count() < 2 or not np.isfinite(values.max()):
+            # Where a batch finds no density no draw will fall, so `confirm` cannot look there.
+            impossible = _spread(np.flatnonzero(values == -np.inf), SMALLEST)
+            spots = [values.argmax(), values.argmin(), *impossible]
+            self.takes_batches = self._agrees(points[spots], values[spots])
+        self.batches += self.takes_batches
+        return values if self.takes_batches else None
+
+    def _first_batch(self, points: Array) -> Array | None:
+        """Size later batches by the memory that this one takes."""
+        self._singly(points[:1])  # so that whatever is loaded on first use is not counted
+        already_tracing = tracemalloc.is_tracing()
+        tracemalloc.start()
+        before, _ = tracemalloc.get_traced_memory()
+        values = self._call_on_all(points)
+        for_each_point = (tracemalloc.get_traced_memory()[1] - before) / len(points)
+        if not already_tracing:
+            tracemalloc.stop()
+        while self._size < LARGEST and 4 * self._size * for_each_point < MEMORY:
+            self._size *= 4
+        return values
+
+    def _call_on_all(self, points: Array) -> Array | None:
+        named, outer = self.layout.named(points), CALLED_ON.set("batch")
+        columns = [named[k].astype(np.int64) if k in self._whole else named[k] for k in self._names]
         try:
             with warnings.catch_warnings(action="ignore"):
-                values = np.array(self.function(**self.layout.named(points)), dtype=float)
+                return np.array(self._function(*columns), dtype=float)
         except Exception:  # if the fault is real, the call on one point will raise it
             return None
-        if values.shape != (len(points),):
-            return None
-        self._batches += 1
-        due = len(points) > SMALL or self._batches.bit_count() == 1 or self._batches % 64 == 0
-        if due or not math.isfinite(values.max()):
-            for i in {int(values.argmax()), int(values.argmin()), len(points) // 3}:
-                single = self.at(points[i])
-                same = math.isclose(single, values[i], rel_tol=1e-12, abs_tol=1e-9)
-                if not same and not (math.isnan(single) and math.isnan(values[i])):
-                    return None
-        return values
+        finally:
+            CALLED_ON.reset(outer)
+
+    def _agrees(self, points: Array, values: Array) -> bool:
+        with np.errstate(all="ignore"):
+            return np.allclose(values, self._singly(points), equal_nan=True, **ROUNDING)
+
+
+def _by_position(function: Any, names: list[str]) -> tuple[Callable[..., Any], Sequence[str]]:
+    """The function with its parameters by position, which is the quickest call, and their order."""
+    if not callable(function):
+        raise TypeError(f"the model must be a function of its parameters, not {function!r:.60}")
+    signature = inspect.signature(function, follow_wrapped=False)
+    try:
+        bound = signature.bind(**{name: name for name in names})
+    except TypeError as error:
+        raise TypeError(
+            f"the model takes {list(signature.parameters)} but was given {names}: {error}"
+        ) from None
+    if bound.kwargs:
+        return lambda *row: function(**dict(zip(names, row, strict=True))), names
+    return function, bound.args
+
+
+def _one_number(value: Any) -> float:
+    if value is None or np.size(value) != 1:
+        returned = "nothing" if value is None else f"an array of shape {np.shape(value)}"
+        raise TypeError(
+            f"the model must return one number for one point, but it returned {returned}. "
+            "Does it end with `return`, and does it add up the terms for all of the data?"
+        )
+    return float(np.asarray(value).item())
+
+
+def _spread(items: Array, count: int) -> Array:
+    """At most `count` of the items, evenly spread from the first to the last."""
+    return items[np.linspace(0, len(items) - 1, min(count, len(items)), dtype=np.intp)]

@@ -1,8 +1,7 @@
 """A student's log density, as every route sees it: a function of one flat list of numbers."""
 
-import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -12,19 +11,27 @@ from course.probability.joint import Layout
 from course.support import checks
 from course.support.checks import Array, Bound
 
+__all__ = ["Bounds", "LogDensity", "Model", "Start", "flat_bounds", "flat_start"]
+
 LogDensity: TypeAlias = Callable[..., Any]
 Start: TypeAlias = Mapping[str, Any]
 Bounds: TypeAlias = Mapping[str, Bound] | None
 
 
-class Model:
-    """A log density that is -inf on and outside its bounds, where it is never called."""
+class Model(Batched):
+    """A log density that is -inf on and outside its bounds, where it is never called.
 
-    def __init__(self, log_density: LogDensity, start: Start, bounds: Bounds = None) -> None:
-        self.layout, self.start = flat_start(start)
-        self.function = Batched(log_density, self.layout)
-        _check_names(log_density, start)
-        self.bounds = flat_bounds(self.layout, bounds)
+    >>> model = Model(lambda rate: -2 * rate, start={"rate": 1}, bounds={"rate": (0, None)})
+    >>> model(np.array([[3.0], [-1.0]]))
+    array([ -6., -inf])
+    """
+
+    def __init__(
+        self, function: LogDensity, start: Start, bounds: Bounds = None, whole: Collection[str] = ()
+    ) -> None:
+        layout, self.start = flat_start(start)
+        super().__init__(function, layout, whole)
+        self.bounds = flat_bounds(layout, bounds)
         self.low, self.high = self.bounds.T
         self._limits = {name: checks.bound(name, pair) for name, pair in (bounds or {}).items()}
 
@@ -36,11 +43,9 @@ class Model:
         """The same, with any NaN or +inf left in."""
         inside = (points > self.low) & (points < self.high)
         if inside.all():
-            return self.function(points)
-        inside = inside.all(axis=1)
-        values = np.full(len(points), -np.inf)
-        if inside.any():
-            values[inside] = self.function(points[inside])
+            return super().__call__(points)
+        inside, values = inside.all(axis=1), np.full(len(points), -np.inf)
+        values[inside] = super().__call__(points[inside])
         return values
 
     def at(self, point: Array) -> float:
@@ -53,20 +58,18 @@ class Model:
             x = point[name]
             if not (low < x < high if isinstance(x, float) else np.all((low < x) & (x < high))):
                 return -math.inf
-        value = self.function.of(point)
+        value = super().of(point)
         if not value < math.inf:
             self.checked(np.array([value]), self.layout.flat(point)[None])
         return value
 
     def check_start(self) -> None:
         """Refuse a start that a search or a chain could not move away from."""
-        for label, value, (low, high) in zip(
-            self.layout.labels, self.start, self.bounds, strict=True
-        ):
-            if not low < value < high:
+        for j, label in enumerate(self.layout.labels):
+            if not self.low[j] < self.start[j] < self.high[j]:
                 raise ValueError(
-                    f"start has {label} = {value:g}, which must lie strictly inside "
-                    f"its bounds ({low:g}, {high:g})"
+                    f"start has {label} = {self.start[j]:g}, which must lie strictly inside "
+                    f"its bounds ({self.low[j]:g}, {self.high[j]:g})"
                 )
         if self.at(self.start) == -np.inf:
             raise ValueError(
@@ -79,25 +82,15 @@ class Model:
         if values.max() < np.inf:  # false for NaN too
             return values
         i = (values < np.inf).argmin()
-        advice = (
-            "If that point is impossible, keep it out with bounds, or return -np.inf there."
-            if np.isnan(values[i])
-            else "Keep that point out: on a grid, give the axis as (low, high)."
-        )
-        value = "NaN" if np.isnan(values[i]) else "+inf"
+        if np.isnan(values[i]):
+            raise ValueError(
+                f"the log density is NaN at {self.layout.describe(points[i])}. "
+                "If that point is impossible, keep it out with bounds, or return -np.inf there."
+            )
         raise ValueError(
-            f"the log density is {value} at {self.layout.describe(points[i])}. {advice}"
+            f"the log density is +inf at {self.layout.describe(points[i])}. "
+            "Keep that point out: on a grid, give the axis as (low, high)."
         )
-
-
-def _check_names(log_density: LogDensity, values: Mapping[str, Any]) -> None:
-    signature = inspect.signature(log_density)
-    try:
-        signature.bind(**values)
-    except TypeError as error:
-        raise TypeError(
-            f"the model takes {list(signature.parameters)} but was given {list(values)}: {error}"
-        ) from None
 
 
 def flat_start(start: Start) -> tuple[Layout, Array]:

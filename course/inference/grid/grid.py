@@ -88,7 +88,7 @@ def _logs(model: Model, cells: dict[str, Cells]) -> Array:
     with Progress("Filling the grid") as progress:
         done = 0
         while done < len(first):
-            fast = model.function.takes_batches and (done or logs.size <= SLAB)
+            fast = model.takes_batches and (done or logs.size <= SLAB)
             rows = max(1, (SLAB if fast else SLAB // 64) // logs[0].size)
             mesh = np.meshgrid(first[done : done + rows], *others, indexing="ij", copy=False)
             slab = np.stack(mesh).reshape(len(cells), -1).T
@@ -104,9 +104,7 @@ def _close_in(model: Model, cells: dict[str, Cells], free: list[str]) -> JointGr
     for _ in range(60):
         logs = _logs(model, cells)
         result = JointGrid.from_logs(cells, logs.copy())
-        room = logs.size * 2 ** len(free) <= (
-            3_000_000 if model.function.takes_batches else 200_000
-        )
+        room = logs.size * 2 ** len(free) <= (3_000_000 if model.takes_batches else 200_000)
         moved = better_edges(result, logs, box, room)
         if not moved:
             break
