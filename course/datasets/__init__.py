@@ -224,7 +224,8 @@ def insulation() -> Dataset:
     """Weekly gas use in one English house, before and after its walls were insulated.
 
     gas is thousands of cubic feet, and temperature is °C outside. Recorded by D. Whiteside in the
-    1960s, as given by Hand, Daly, McConway, Lunn and Ostrowski, A Handbook of Small Data Sets.
+    1960s, as given by Hand, Daly, McConway, Lunn and Ostrowski, A Handbook of Small Data Sets
+    (1993).
 
     >>> insulation().columns
     ['insulated', 'temperature', 'gas']
