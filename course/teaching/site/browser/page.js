@@ -1,0 +1,167 @@
+// The bar above JupyterLab: it shows Python loading, runs a lecture, and says where work is kept.
+
+(() => {
+  const bar = document.createElement("header");
+  bar.id = "course-bar";
+  bar.innerHTML = `
+    <a href="../../index.html">Contents</a>
+    <progress></progress>
+    <span role="status">Opening the course…</span>
+    <span class="course-kept">Your work is kept in this browser only.</span>
+    <button disabled>Download this notebook</button>
+    <a href="../../docs/browser.html" target="_blank">Help</a>`;
+  const [progress, status, download] =
+    ["progress", "[role=status]", "button"].map((part) => bar.querySelector(part));
+  addEventListener("DOMContentLoaded", () => document.body.prepend(bar));
+
+  // A new release must show at once, whatever the host says about caching.
+  const plainFetch = window.fetch;
+  window.fetch = (address, options) =>
+    /\/(api\/contents\/|files\/|jupyter-lite\.json)/.test(address)
+      ? plainFetch(address, { ...options, cache: "no-cache" })
+      : plainFetch(address, options);
+
+  // Each kernel is a worker, whose name is the channel on which worker.js reports.
+  let loading = { part: 0, doing: "Downloading Python" };
+  let refresh = () => {};
+  window.Worker = class extends Worker {
+    constructor(address, options) {
+      const name = String(Math.random());
+      super(address, { ...options, name });
+      new BroadcastChannel(`course ${name}`).onmessage = ({ data }) => {
+        loading = data;
+        refresh();
+      };
+    }
+  };
+
+  // JupyterLite sets window.jupyterapp just before it starts, and so before it opens any file.
+  Object.defineProperty(window, "jupyterapp", {
+    configurable: true,
+    set(app) {
+      Object.defineProperty(window, "jupyterapp", { value: app });
+      const tell = (message) => app.restored.then(() => app.commands.execute("apputils:notify",
+        { message, type: "info", options: { autoClose: false } }));
+      new CourseWork(app.serviceManager.contents, tell);
+      app.restored.then(() => attend(app));
+    },
+  });
+
+  function attend({ shell, commands, serviceManager }) {
+    const states = new WeakMap(); // for each open notebook: {ready, runsItself, cell, cells}
+    const current = () => states.get(shell.currentWidget);
+
+    refresh = () => {
+      const state = current();
+      download.disabled = !state;
+      if (!state) return show("Open a notebook from the list of files.");
+      if (state.cell) return show(`Running cell ${state.cell} of ${state.cells}…`, state.cell / state.cells);
+      if (state.ready) return show("Ready.");
+      if (loading.failure) return show(`Python could not start. Check your connection and reload. ${loading.failure}`);
+      show(`${loading.doing}… ${state.runsItself ? "The sliders will appear by themselves." : ""}`, loading.part);
+    };
+
+    async function prepare(panel) {
+      const state = {};
+      states.set(panel, state);
+      const { context, sessionContext } = panel;
+      await context.ready;
+      // A lecture that the student has changed may hang, and nothing can interrupt it here.
+      state.runsItself = context.path.startsWith("lectures/") && CourseWork.untouched(context.model.toJSON());
+      const start = async () => {
+        state.ready = false;
+        refresh();
+        await sessionContext.session?.kernel?.requestKernelInfo();
+        if (!navigator.serviceWorker?.controller) await copyFiles(serviceManager.contents, panel);
+        state.ready = true;
+        refresh();
+      };
+      await sessionContext.ready;
+      await start();
+      sessionContext.statusChanged.connect((_, now) => now === "restarting" && start());
+      if (state.runsItself && CourseWork.untouched(context.model.toJSON())) await runLecture(panel, state);
+      state.runsItself = false;
+    }
+
+    function follow() {
+      const panel = shell.currentWidget;
+      if (panel?.content?.model?.cells) {
+        if (!states.has(panel)) prepare(panel);
+        // JupyterLite drops the notebook from the address, and a reload would open nothing.
+        const path = encodeURIComponent(panel.context.path).replaceAll("%2F", "/");
+        history.replaceState(history.state, "", `?path=${path}`);
+      }
+      refresh();
+    }
+    shell.currentChanged.connect(follow);
+    serviceManager.contents.fileChanged.connect(follow);
+    follow();
+
+    // Run All would wipe the stored pictures, only to do what is already in hand.
+    const execute = commands.execute.bind(commands);
+    commands.execute = (id, args) =>
+      id === "notebook:run-all-cells" && current()?.runsItself ? Promise.resolve() : execute(id, args);
+
+    download.onclick = async () => {
+      const { context } = shell.currentWidget;
+      await context.save();
+      await context.download();
+    };
+    // Autosave waits a moment, which someone who is leaving does not have.
+    document.addEventListener("visibilitychange", () => {
+      for (const { context } of shell.widgets("main")) if (context?.model.dirty) context.save();
+    });
+  }
+
+  function show(text, part) {
+    status.textContent = status.title = text.trim();
+    progress.hidden = part === undefined;
+    progress.value = part ?? 0;
+  }
+
+  // One cell at a time: each stored picture stays until its turn, and sliders answer in between.
+  async function runLecture(panel, state) {
+    const cells = panel.content.widgets.filter((cell) => cell.model.type === "code");
+    const stop = (_, now) => now === "restarting" && cells.splice(0);
+    panel.sessionContext.statusChanged.connect(stop);
+    state.cells = cells.length;
+    for (const [done, cell] of cells.entries()) {
+      if (panel.isDisposed) break;
+      state.cell = done + 1;
+      refresh();
+      cell.node.style.minHeight = `${cell.node.offsetHeight}px`; // so that the text holds still
+      const metadata = { cellId: cell.model.id };
+      // This is cancelled if the student runs the same cell, which does as well.
+      const reply = await cell.constructor.execute(cell, panel.sessionContext, metadata).catch(() => null);
+      setTimeout(() => (cell.node.style.minHeight = ""), 1000);
+      if (reply?.content.status === "error") break;
+    }
+    state.cell = 0;
+    refresh();
+  }
+
+  // Python reads files through a service worker, which browsers allow only on https and localhost.
+  // Elsewhere, as on a classroom's own network, it is sent a copy of each file and each upload.
+  async function copyFiles(contents, { context, sessionContext }) {
+    const kernel = sessionContext.session.kernel;
+    const run = (code) => kernel.requestExecute({ code, silent: true, store_history: false }).done;
+    const quoted = (path) => `__import__("pathlib").Path(${JSON.stringify(`/files/${path}`)})`;
+    async function copy(path) {
+      if (path.endsWith(".ipynb")) return;
+      const { type, format, content } = await contents.get(path, { content: true });
+      if (type === "directory") {
+        await run(`${quoted(path)}.mkdir(parents=True, exist_ok=True);`);
+        for (const child of content) await copy(child.path);
+      } else {
+        const text = JSON.stringify(format === "json" ? JSON.stringify(content) : content);
+        const bytes = format === "base64" ? `__import__("base64").b64decode(${text})` : `${text}.encode()`;
+        await run(`${quoted(path)}.write_bytes(${bytes});`);
+      }
+    }
+    await copy("");
+    await run(`__import__("os").chdir(${quoted(context.path)}.parent)`);
+    contents.fileChanged.connect((_, { newValue }) => {
+      if (newValue?.path && !kernel.isDisposed) copy(newValue.path);
+    });
+  }
+})();
