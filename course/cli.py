@@ -8,6 +8,7 @@ from pathlib import Path
 
 from course.grading import command as grading
 from course.teaching import files
+from course.teaching.site import command as site
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -66,6 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     release.set_defaults(run=_release)
 
     grading.add_to(commands)
+    site.add_to(commands)
     return parser
 
 
