@@ -3,6 +3,7 @@
 import importlib
 import math
 from collections.abc import Sequence
+from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from matplotlib import ticker
@@ -15,35 +16,47 @@ Panels: TypeAlias = int | str | Sequence[str]
 WIDTH, HEIGHT = 784, 320
 DENSITY = 2  # picture pixels to a CSS pixel, so that pictures are sharp on any screen
 LEFT, RIGHT, BOTTOM, TOP = 74, 26, 46, 50
+LOWEST, HIGHEST = BOTTOM + TOP + 4, 10_000  # from no room for the axes to ten screens
+PIXELS_PER_INCH = 96
+MOST_PANELS = 4
+NARROWEST = 200  # a plain panel asks for this much width; all panels then shrink to fit
 KINDS = ("plain", "square", "ternary", "3d")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
 def kinds_of(panels: Panels) -> list[str]:
     """The kind of each panel, from a number of plain panels, one kind, or a list of kinds."""
-    kinds = [panels] if isinstance(panels, str) else panels
-    kinds = ["plain"] * min(kinds, 5) if isinstance(kinds, int) else list(kinds)
-    if not 1 <= len(kinds) <= 4 or set(kinds) - set(KINDS):
+    kinds: Any = [panels] if isinstance(panels, str) else panels
+    if isinstance(kinds, Integral) and kinds <= MOST_PANELS:
+        kinds = ["plain"] * int(kinds)
+    fits = isinstance(kinds, Sequence) and 1 <= len(kinds) <= MOST_PANELS
+    if not fits or any(kind not in KINDS for kind in kinds):
         raise ValueError(
-            f"panels must be a number from 1 to 4, or a list from {KINDS}, not {panels!r}"
+            f"panels must be a number from 1 to {MOST_PANELS}, or a list from {KINDS}, "
+            f"not {panels!r}"
         )
-    return kinds
+    return list(kinds)
 
 
 def new_figure(height: int = HEIGHT, density: float = DENSITY) -> Figure:
     """An empty figure that pyplot does not know about, and so neither shows nor keeps."""
-    figure = Figure(figsize=(WIDTH / 96, height / 96), dpi=96 * density)
+    if not isinstance(height, Real) or not LOWEST <= height <= HIGHEST:
+        raise ValueError(
+            f"height must be a number of pixels from {LOWEST} to {HIGHEST}, not {height!r}"
+        )
+    inches = (WIDTH / PIXELS_PER_INCH, height / PIXELS_PER_INCH)
+    figure = Figure(figsize=inches, dpi=PIXELS_PER_INCH * density)
     FigureCanvasAgg(figure)
     return figure
 
 
 def add_panels(figure: Figure, kinds: list[str], *, fitted: bool = False) -> list[Any]:
     """Add the axes: with fixed margins, or `fitted` around their labels when they are drawn."""
-    height = figure.get_figheight() * 96
+    height = figure.get_figheight() * PIXELS_PER_INCH
     tall = height - BOTTOM - TOP
     natural = {"square": tall + LEFT + RIGHT, "ternary": 1.16 * tall + 90, "3d": tall + 140}
     plain = (WIDTH - sum(natural.get(kind, 0) for kind in kinds)) / max(kinds.count("plain"), 1)
-    widths = [natural.get(kind, max(plain, 200)) for kind in kinds]
+    widths = [natural.get(kind, max(plain, NARROWEST)) for kind in kinds]
     widths = [width * min(1, WIDTH / sum(widths)) for width in widths]
     if fitted:
         figure.set_layout_engine("constrained")

@@ -22,6 +22,10 @@ def figure(alt: str, panels: Panels = 1, height: int = 300) -> Iterator[Any]:
 
     `panels` is a number, or a list from "plain", "square", "ternary" and "3d". The block gets
     one axes, or a list of them.
+
+    >>> with figure("A line that rises from left to right") as ax:
+    ...     lines = ax.plot([0, 1], [0, 2], label="twice x")  # doctest: +ELLIPSIS
+    {...}
     """
     require_alt(alt)
     with styled():
@@ -34,6 +38,8 @@ def figure(alt: str, panels: Panels = 1, height: int = 300) -> Iterator[Any]:
 
 def require_alt(alt: str) -> None:
     """Every picture needs words for readers who cannot see it."""
+    if isinstance(alt, tuple | list | dict):
+        raise ValueError("alt describes the picture, so a control needs another name")
     if not isinstance(alt, str) or not alt.strip():
         raise ValueError(f"alt must be a sentence that describes the picture, not {alt!r}")
 

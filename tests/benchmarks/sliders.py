@@ -17,61 +17,77 @@ import numpy as np
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import ipywidgets
-from helpers.explorer_checks import positions
 from helpers.kernel import LECTURES, for_each_explorer
 
 from course.display import panels
-from course.display.explorer.controls import Controls
+from course.display.explorer.controls import move
 from course.display.explorer.explorer import Explorer
+from course.display.explorer.plain_widgets import widget_for
 from course.display.style import styled
 
 
 def with_interact(explorer, density):
-    """The same explorer as it is usually written: interact, and a new pyplot figure each move."""
+    """The same explorer as it is usually written: interact, and a new pyplot figure each move.
+
+    Give the box to display, and a function that puts one of its widgets at a place.
+    """
     import matplotlib.pyplot as plt
 
-    def draw(**values):
+    controls, painter = explorer.controls, explorer.painter
+    widgets = {name: widget_for(control) for name, control in controls.items()}
+    by_place = {name for name, widget in widgets.items() if widget.has_trait("index")}
+
+    def draw(**given):
+        move(
+            controls,
+            {n: v if n in by_place else controls[n].place_of(v) for n, v in given.items()},
+        )
         with styled():
-            figure = plt.figure(figsize=(panels.WIDTH / 96, explorer.height / 96), dpi=96 * density)
-            text = explorer.draw(*panels.add_panels(figure, explorer.kinds), **values)
+            figure = plt.figure(figsize=(panels.WIDTH / 96, painter.height / 96), dpi=96 * density)
+            text = explorer.draw(*panels.add_panels(figure, painter.kinds), **explorer.values)
             panels.finish(figure)
             plt.show()
         print(text)
 
-    controls = Controls(explorer.draw, explorer.specs, {}, lambda: None)
-    return controls, ipywidgets.interactive(draw, **controls.widgets)
+    def go(name, place):
+        widgets[name].value = place if name in by_place else controls[name].stops[place]
+
+    return ipywidgets.interactive(draw, **widgets), go
+
+
+def copy_of(explorer, density):
+    painter = explorer.painter
+    looks = {"panels": painter.kinds, "height": painter.height, "density": density}
+    return Explorer(explorer.draw, explorer.specs, explorer.alt, **looks)
 
 
 def compare(explorer, densities, moves):
     """Seconds of processor time for each move, ours and interact's, at each density."""
     results = {}
     for density in densities:
-        ours = Explorer(
-            explorer.draw,
-            explorer.specs,
-            explorer.alt,
-            explorer.kinds,
-            {},
-            explorer.height,
-            density,
-        )
-        theirs, box = with_interact(explorer, density)
+        ours, other = copy_of(explorer, density), copy_of(explorer, density)
+        box, go_theirs = with_interact(other, density)
         box.update()
+
+        def go_ours(name, place):
+            data = {"method": "custom", "content": {"move": {name: place}}}
+            ours.widgets.box.comm.handle_msg({"content": {"data": data}, "buffers": []})
+
         times = [], []
-        for name, widget in ours.controls.widgets.items():
-            stops = positions(widget)
-            picks = np.linspace(0, len(stops) - 1, max(2, moves // len(explorer.specs))).round()
-            for value in [*(stops[int(i)] for i in picks), ours.controls.defaults[name]]:
-                if value != widget.value:
-                    for control, record in zip((widget, theirs.widgets[name]), times, strict=True):
+        for name, control in ours.controls.items():
+            picks = np.linspace(0, control.top, max(2, moves // len(explorer.specs))).round()
+            for place in [*map(int, picks), control.start]:
+                if place != control.place:
+                    for go, record in zip((go_ours, go_theirs), times, strict=True):
                         start = time.process_time()
-                        control.value = value
+                        go(name, place)
                         record.append(time.process_time() - start)
-            for controls in (ours.controls, theirs):  # a limit may have pushed another control
-                controls.set(controls.defaults, quietly=True)
+            # A limit may have pushed another control.
+            move(ours.controls, {n: c.start for n, c in ours.controls.items()})
         assert ours.error is None
         results[density] = times
         ours.close()
+        other.close()
     return results
 
 

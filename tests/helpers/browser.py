@@ -19,7 +19,8 @@ FLAGS = [
 ]
 NOTEBOOK = ".jp-NotebookPanel:not(.lm-mod-hidden)"
 
-# Moves the first slider inside `root` by mouse events, and watches the picture on every frame.
+# Moves the first slider inside `root` by events, and watches the picture on every frame. The slider
+# is the browser's own in an explorer, and noUiSlider in a standard widget.
 DRAG = """async (root, [jumps, dragTime]) => {
   const tick = () => new Promise(requestAnimationFrame);
   const wait = ms => new Promise(done => setTimeout(done, ms));
@@ -40,20 +41,30 @@ DRAG = """async (root, [jumps, dragTime]) => {
   const calm = async ms => {
     for (let n = -1; n !== seen.arrivals.length; await wait(ms)) n = seen.arrivals.length;
   };
-  const handle = root.querySelector('.noUi-handle');
-  const track = root.querySelector('.noUi-base').getBoundingClientRect();
-  const send = (type, x) => handle.dispatchEvent(new MouseEvent(type, {
-    bubbles: true, cancelable: true, buttons: +(type !== 'mouseup'),
-    clientX: x, clientY: track.y}));
-  const at = part => track.x + part * track.width, value = () => handle.ariaValueNow;
-  const grip = handle.getBoundingClientRect();
-  send('mousedown', grip.x + grip.width / 2);
+
+  const handle = root.querySelector('input[type=range], .noUi-handle');
+  const value = () => handle.value ?? handle.ariaValueNow;
+  let move = part => {
+    const before = value();
+    handle.value = Math.round(part * handle.max);
+    if (value() !== before) handle.dispatchEvent(new Event('input', {bubbles: true}));
+  }, letGo = () => {};
+  if (handle.type !== 'range') {
+    const track = root.querySelector('.noUi-base').getBoundingClientRect();
+    const send = (type, x) => handle.dispatchEvent(new MouseEvent(type, {
+      bubbles: true, cancelable: true, buttons: +(type !== 'mouseup'),
+      clientX: x, clientY: track.y}));
+    const grip = handle.getBoundingClientRect();
+    send('mousedown', grip.x + grip.width / 2);
+    move = part => send('mousemove', track.x + part * track.width);
+    letGo = () => send('mouseup', track.right);
+  }
 
   const delays = [];
   for (let i = 0; i < jumps; i++) {
     await wait(17 * Math.random());
     const before = value(), count = seen.arrivals.length, start = performance.now();
-    send('mousemove', at(0.9 - 0.8 * i / jumps));
+    move(0.9 - 0.8 * i / jumps);
     if (value() === before) continue;
     while (seen.arrivals.length === count && performance.now() - start < 3000) await wait(4);
     if (i && seen.arrivals.length > count) delays.push(seen.arrivals[count] - start);
@@ -64,10 +75,10 @@ DRAG = """async (root, [jumps, dragTime]) => {
   for (let part = 0, start = lastMove; dragTime && part < 1; await tick()) {
     const before = value();
     part = Math.min(1, (performance.now() - start) / dragTime);
-    send('mousemove', at(1.02 * part));
+    move(1.02 * part);
     if (value() !== before) lastMove = performance.now();
   }
-  send('mouseup', at(1.02));
+  letGo();
   await calm(dragTime ? 700 : 100);
   seen.on = false;
   return {delays, blank: seen.blank, heights: [...seen.heights], pictures: seen.arrivals.length,
@@ -75,16 +86,30 @@ DRAG = """async (root, [jumps, dragTime]) => {
 }"""
 
 
-@contextlib.contextmanager
 def course_lab(folder, command=(sys.executable, "-m", "course")):
     """Run `course lab folder` with empty Jupyter settings; give what the server says of itself."""
+    return _server([*command, "lab", str(folder)])
+
+
+def jupyter_lab(folder, *options):
+    """As `course_lab`, for plain JupyterLab, which has only what the package installed."""
+    plain = ["--ip=127.0.0.1", "--allow-root", f"--ServerApp.root_dir={folder}"]
+    offline = [
+        "--LabApp.news_url=",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    return _server([sys.executable, "-m", "jupyterlab", *plain, *offline, *options])
+
+
+@contextlib.contextmanager
+def _server(command):
     with tempfile.TemporaryDirectory() as home:
         names = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR")
         options = ["--no-browser", "--LabApp.expose_app_in_browser=True", "--port", "0"]
         log = Path(home, "log")
         with log.open("w") as stream:
             server = subprocess.Popen(
-                [*command, "lab", str(folder), *options],
+                [*command, *options],
                 cwd=home,
                 env=os.environ | dict.fromkeys(names, home),
                 stdout=stream,
@@ -124,12 +149,21 @@ def wait_for_kernel(page):
     page.wait_for_function(f"{status} === 'idle'")
 
 
-def command(page, name):
-    page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
+def open_notebook(page, server, path):
+    """Load JupyterLab afresh with only this notebook open, and wait for its kernel."""
+    page.goto(f"{server['url']}lab/tree/{path}?reset&token={server['token']}")
+    page.wait_for_function(
+        "path => window.jupyterapp?.shell.currentWidget?.context?.path === path", arg=path
+    )
+    wait_for_kernel(page)
 
 
-def explorer_in(page, text):
-    """Scroll to the first code cell that holds `text`, and give its live explorer."""
+def command(page, name, **args):
+    page.evaluate("async all => { await jupyterapp.commands.execute(...all) }", [name, args])
+
+
+def explorer_in(page, text, state="live"):
+    """Scroll to the first code cell that holds `text`, and give its explorer once in `state`."""
     page.evaluate(
         """async text => {
           const notebook = jupyterapp.shell.currentWidget.content;
@@ -141,6 +175,6 @@ def explorer_in(page, text):
         }""",
         text,
     )
-    explorer = page.locator(f"{NOTEBOOK} .jp-Cell.jp-mod-active .jp-OutputArea-output")
-    explorer.locator(".jupyter-widgets img, img.jupyter-widgets").first.scroll_into_view_if_needed()
+    explorer = page.locator(f"{NOTEBOOK} .jp-Cell.jp-mod-active .course-explorer")
+    explorer.and_(page.locator(f"[data-state={state}]")).scroll_into_view_if_needed()
     return explorer

@@ -1,35 +1,32 @@
-"""What nbval cannot see of an explorer: its controls at their ends, and its pixels."""
+"""What nbval cannot see of an explorer: every stop of its controls, and its pixels."""
 
 import itertools
+import json
+import re
 import warnings
 
-import ipywidgets
 import numpy as np
 
 from course.display import panels, pictures
 from course.display.style import styled
 
+MOST_DIFFERING = 20  # pixels; where two cached layers cross, a few blend differently
+LINE = 92  # characters of a read-out that fit on a line
 
-def positions(widget):
-    """Every value that a control can take, in order."""
-    if isinstance(widget, ipywidgets.Checkbox):
-        return [False, True]
-    if hasattr(widget, "options"):
-        options = widget.options
-        if isinstance(options, dict):
-            return list(options.values())
-        return [option[1] if isinstance(option, tuple) else option for option in options]
-    steps = round((widget.max - widget.min) / widget.step)
-    return [min(round(widget.min + i * widget.step, 12), widget.max) for i in range(steps + 1)]
+
+def as_browser(explorer, request):
+    """Send a request as the extension does, through JSON, and give the answer."""
+    return json.loads(json.dumps(explorer.answer(json.loads(json.dumps(request)))))
 
 
 def new_picture(explorer):
     """The explorer's function on the plain axes of a new figure, with the live frame's limits."""
+    painter = explorer.painter
     with styled():
-        figure = panels.new_figure(explorer.height, explorer.density)
-        axes = panels.add_panels(figure, explorer.kinds, fitted=explorer.stage is None)
-        explorer.draw(*axes, **explorer.controls.values())
-        for ax, panel in zip(axes, explorer.stage.panels if explorer.stage else [], strict=False):
+        figure = panels.new_figure(painter.height, painter.density)
+        axes = panels.add_panels(figure, painter.kinds, fitted=painter.stage is None)
+        explorer.draw(*axes, **explorer.values)
+        for ax, panel in zip(axes, painter.stage.panels if painter.stage else [], strict=False):
             if ax.name != "ternary":
                 for name in "xy":
                     if getattr(ax, f"get_autoscale{name}_on")():
@@ -39,54 +36,65 @@ def new_picture(explorer):
 
 
 def differing_pixels(explorer):
-    """Where two cached layers cross, a few pixels blend differently. Nothing else may differ."""
+    """How many pixels of the live frame are not as on a new figure."""
     gap = np.abs(explorer.pixels[..., :3].astype(np.int16) - new_picture(explorer)[..., :3])
     return int((gap.max(axis=-1) > 40).sum())
 
 
-def faults(explorer):
-    """Everything that is wrong with one of the lectures' explorers."""
-    found, widgets = [], explorer.controls.widgets
+def problems(explorer):
+    """What is wrong with the frame on show, as pairs of a kind of problem and its detail."""
+    pixels, text = explorer.pixels, explorer.readout
+    if explorer.error:
+        yield "an error", repr(explorer.error)
+        return
+    if min(pixels[[0, -1], :, :3].min(), pixels[:, [0, -1], :3].min()) < 200:
+        yield "something is cut off at the edge of the picture", ""
+    if sum(len(line) // LINE + 1 for line in text.splitlines()) > 3:
+        yield "the read-out needs more than three lines", text
+    if re.search(r"\b(nan|inf)\b|np\.", text):
+        yield "the read-out is not in a student's words", text
 
-    def go(ends):
-        """Put the named controls at the given positions, and the rest at their defaults."""
-        explorer.controls.set(explorer.controls.defaults, quietly=True)
-        for name in sorted(ends, key=lambda name: name in explorer.controls.limited_by):
-            explorer.controls.set({name: positions(widgets[name])[ends[name]]}, quietly=True)
+
+def faults(explorer):
+    """Everything that is wrong with one of the lectures' explorers, each kind said once.
+
+    Each control goes through all its stops while the others stay at their defaults, and then all
+    of them go to every combination of their ends.
+    """
+    found, controls = {}, explorer.controls
+    starts = {name: control.start for name, control in controls.items()}
+    tops = {name: len(control.stops) - 1 for name, control in controls.items()}
+
+    def note(kind, detail):
+        found.setdefault(kind, f"at {explorer.values}: {kind} {detail}".strip())
+
+    def go(places):
         with warnings.catch_warnings(record=True, action="always") as caught:
-            explorer.set()
-        pixels, text = explorer.pixels, explorer.readout
-        problems = [repr(explorer.error)] * (explorer.error is not None)
-        problems += [f"warning: {warning.message}" for warning in caught]
-        if min(pixels[[0, -1], :, :3].min(), pixels[:, [0, -1], :3].min()) < 200:
-            problems.append("something is cut off at the edge of the picture")
-        if sum(len(line) // 92 + 1 for line in text.splitlines()) > 3:
-            problems.append("the read-out needs more than three lines")
-        if {"nan", "inf", "-inf"} & set(text.replace(",", " ").split()) or "np." in text:
-            problems.append(f"the read-out is not in a student's words: {text}")
-        found.extend(f"at {explorer.controls.values()}: {problem}" for problem in problems)
-        return pixels.tobytes(), text
+            as_browser(explorer, {"move": starts | places})
+        for warning in caught:
+            note("a warning", warning.message)
+        for problem in problems(explorer):
+            note(*problem)
+        return hash((explorer.picture, explorer.readout))
 
     def compare():
-        if not explorer.error and (count := differing_pixels(explorer)) > 20:
-            found.append(
-                f"at {explorer.controls.values()}: {count} pixels differ from a new figure"
-            )
+        if not explorer.error and (count := differing_pixels(explorer)) > MOST_DIFFERING:
+            note("pixels differ from a new figure", count)
 
-    for name, widget in widgets.items():
-        choices = isinstance(widget, ipywidgets.Dropdown)
-        stops = range(len(widget.options)) if choices else (0, -1)
-        if len({go({name: stop}) for stop in stops}) < 2:
-            found.append(f"the control {name} changes nothing")
+    for name, control in controls.items():
+        limit = getattr(control, "limit", None)
+        room = {limit: tops[limit]} if limit else {}
+        if len({go(room | {name: place}) for place in range(tops[name] + 1)}) < 2:
+            note(f"the control {name} changes nothing", "")
         compare()
-    for corner in itertools.product((0, -1), repeat=len(widgets)):
-        go(dict(zip(widgets, corner, strict=True)))
+    for corner in itertools.product((0, 1), repeat=len(controls)):
+        go({name: end * tops[name] for name, end in zip(controls, corner, strict=True)})
         if len(set(corner)) == 1:
             compare()
     go({})
     compare()
-    if explorer.stage is None:
-        found.append("it restyles its axes, so every frame needs a slow new figure")
-    if len(widgets) > 5 or explorer.height + 32 * -(-len(widgets) // 2) > 440:
-        found.append("it does not fit a projector's screen")
-    return found
+    if explorer.painter.stage is None:
+        note("it restyles its axes, so every frame needs a slow new figure", "")
+    if len(controls) > 5 or explorer.painter.height + 32 * -(-len(controls) // 2) > 440:
+        note("it does not fit a projector's screen", "")
+    return list(found.values())

@@ -13,7 +13,11 @@ LECTURES = files.notebooks_in(ROOT / "lectures")
 
 def for_each_explorer(path, module, function, *args):
     """The results of `function(explorer, *args)` by explorer name. `module` is a file's path."""
-    notebook = refresh.read(path)
+    return explore_in(refresh.read(path), path, module, function, *args)
+
+
+def explore_in(notebook, path, module, function, *args):
+    """As `for_each_explorer`, for a notebook in memory. It runs in place, with two more cells."""
     source = f"""
 import importlib as _importlib, json as _json, sys as _sys
 from course.display.explorer.explorer import Explorer as _Explorer
@@ -23,5 +27,5 @@ _results = {{e.name: _function(e, *{args!r}) for e in [*_Explorer.on_show]}}
 """
     report = "_sys.stdout.write(_json.dumps(_results)) and None"
     notebook.cells += [nbformat.v4.new_code_cell(source), nbformat.v4.new_code_cell(report)]
-    refresh.run(notebook, path, timeout=600)
+    refresh.run(notebook, path, timeout=1800)
     return json.loads(notebook.cells[-1].outputs[0].text)

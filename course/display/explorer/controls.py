@@ -1,127 +1,193 @@
-"""The sliders and choices of an explorer, made from short descriptions."""
+"""Sliders, menus and tick boxes, made from short descriptions.
+
+Every control is a list of stops and a place in that list. The browser sends only places, so the
+drawing function never sees a number that has been through another language's arithmetic.
+"""
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from bisect import bisect_right
+from collections.abc import Callable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
-import ipywidgets as widgets
+import numpy as np
 
+from course.display.explorer import stops
 from course.display.style import symbol
 
-DECADE = (1, 1.1, 1.2, 1.3, 1.5, 1.7, 2, 2.2, 2.5, 3, 3.5, 4, 4.5, 5, 6, 7, 8, 9)
 FORMS = '(low, high), (low, high, step), (low, high, "log"), a list of choices, True or False'
+NO_DEFAULT = inspect.Parameter.empty
 
 
-class Controls:
-    """The widgets for a function's arguments. `on_change` is called once for each change."""
+class Control:
+    """One argument of a drawing function: the values that it can take, and where it stands."""
 
-    def __init__(
-        self,
-        function: Callable[..., Any],
-        specs: Mapping[str, Any],
-        labels: Mapping[str, str],
-        on_change: Callable[[], None],
-    ) -> None:
-        parameters = inspect.signature(function).parameters
-        for name in (*specs, *labels):
-            if name not in parameters or name not in specs:
-                raise TypeError(f"{name!r} must be both a control and an argument of the function")
-        self.limited_by = {
-            name: spec[1]
-            for name, spec in specs.items()
-            if isinstance(spec, tuple) and len(spec) > 1 and isinstance(spec[1], str)
-        }
-        self.widgets: dict[str, Any] = {}
-        for name, spec in specs.items():
-            if name in self.limited_by:
-                spec = (spec[0], _top_of(name, spec[1], specs), *spec[2:])
-            widget = self.widgets[name] = _widget(name, spec, parameters[name].default)
-            widget.description = labels.get(name, symbol(name))
-            widget.layout.width = "376px"
-            widget.observe(self._changed, "value")
-        longest = max((len(widget.description) for widget in self.widgets.values()), default=0)
-        for widget in self.widgets.values():
-            widget.style.description_width = f"{min(longest * 7.2 + 16, 180):.0f}px"
-        self._on_change, self._busy = on_change, False
-        self.set({}, quietly=True)
-        self.defaults = self.values()
+    kind: str
+    stops: Sequence[Any]
 
-    def values(self) -> dict[str, Any]:
-        """The present value of every control."""
-        return {name: widget.value for name, widget in self.widgets.items()}
+    def __init__(self, name: str, default: Any) -> None:
+        self.name, self.label = name, symbol(name)
+        self.top = len(self.stops) - 1  # the last place within reach
+        self.start = self.place = 0 if default is NO_DEFAULT else self.place_of(default)
 
-    def set(self, values: Mapping[str, Any], *, quietly: bool = False) -> None:
-        """Move several controls as one change. A control that sets another's limit goes first."""
-        self._busy = True
-        try:
-            for name, widget in sorted(
-                self.widgets.items(), key=lambda item: item[0] in self.limited_by
-            ):
-                if name in self.limited_by:
-                    widget.max = max(widget.min, self.widgets[self.limited_by[name]].value)
-                if name in values:
-                    widget.value = values[name]
-        finally:
-            self._busy = False
-        if not quietly:
-            self._on_change()
+    @property
+    def value(self) -> Any:
+        """The stop at which the control stands."""
+        return self.stops[self.place]
 
-    def _changed(self, _: Any) -> None:
-        if not self._busy:
-            self.set({})
+    def place_of(self, value: Any) -> int:
+        """Where to stand for a value that comes from code."""
+        raise NotImplementedError
+
+    def text(self, place: int) -> str:
+        """What the control shows at a place."""
+        return str(self.stops[place])
 
 
-def _top_of(name: str, other: str, specs: Mapping[str, Any]) -> float:
-    spec = specs.get(other)
-    if (
-        not isinstance(spec, tuple)
-        or len(spec) < 2
-        or not isinstance(spec[1], Real)
-        or "log" in specs[name][2:]
-    ):
-        raise ValueError(f"{name}=(low, {other!r}) needs {other} to be a slider with fixed ends")
-    return spec[1]  # type: ignore[return-value]
+class TickBox(Control):
+    """True or False."""
+
+    kind, stops = "tick box", (False, True)
+
+    def place_of(self, value: Any) -> int:
+        if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
+            raise ValueError(f"{self.name} must be True or False, not {value!r}")
+        return int(value)
 
 
-def _widget(name: str, spec: Any, default: Any) -> Any:
-    given = default is not inspect.Parameter.empty
-    if isinstance(spec, bool):
-        return widgets.Checkbox(default if given else spec)
-    if isinstance(spec, list | dict) and spec:
-        choices = list(spec.values()) if isinstance(spec, dict) else spec
-        if given and default not in choices:
-            raise ValueError(f"the default {name}={default!r} is not one of the choices {choices}")
-        return widgets.Dropdown(options=spec, value=default if given else choices[0])
+class Menu(Control):
+    """A choice among any objects: a list of them, or a dict from labels to them."""
+
+    kind = "menu"
+
+    def __init__(self, name: str, choices: Any, default: Any) -> None:
+        if len(choices) == 0:
+            raise ValueError(f"the menu {name} has no choices")
+        self.stops = list(choices.values() if isinstance(choices, Mapping) else choices)
+        self._texts = [_name_of(choice) for choice in choices]
+        super().__init__(name, default)
+
+    def place_of(self, value: Any) -> int:
+        for matches in (
+            [choice is value for choice in self.stops],
+            [np.array_equal(choice, value) for choice in self.stops],
+            [text == _name_of(value) for text in self._texts],
+        ):
+            if any(matches):
+                return matches.index(True)
+        raise ValueError(f"{self.name}={value!r} is not one of the choices {self.stops}")
+
+    def text(self, place: int) -> str:
+        return self._texts[place]
+
+
+class Slider(Control):
+    """A number, in even steps or on a log scale. `limit` names a slider that is its top."""
+
+    kind = "slider"
+
+    def __init__(self, name: str, spec: tuple[Any, ...], default: Any, limit: str | None) -> None:
+        low, high, step = (_plain(part) for part in (*spec, None)[:3])
+        start = low if default is NO_DEFAULT else _plain(default)
+        _check_slider(name, low, high, step, start)
+        self.limit, self._decimals = limit, None
+        if step == "log":
+            self.stops = stops.ladder(low, high, start)
+        else:
+            whole = all(isinstance(number, int) for number in (low, high, start))
+            step = step or (1 if whole else stops.round_step(low, high))
+            if (high - low) / step > stops.MOST_STEPS:
+                raise ValueError(f"the slider {name} has too many stops; give it a longer step")
+            self.stops = stops.Steps(low, high, step, start)
+            self._decimals = self.stops.decimals
+        super().__init__(name, start)
+
+    def place_of(self, value: Any) -> int:
+        number = _plain(value)
+        if not isinstance(number, int | float) or math.isnan(number):
+            raise ValueError(f"{self.name} must be a number, not {value!r}")
+        return stops.nearest(self.stops, number)
+
+    def text(self, place: int) -> str:
+        return stops.write(self.stops[place], self._decimals)
+
+
+def make_controls(
+    function: Callable[..., Any], specs: Mapping[str, Any], labels: Mapping[str, str]
+) -> dict[str, Control]:
+    """A control for each description, standing at its argument's default."""
+    parameters = inspect.signature(function).parameters
+    for name in (*specs, *labels):
+        if name not in parameters or name not in specs:
+            raise TypeError(f"{name!r} must be both a control and an argument of the function")
+    controls = {name: _control(name, specs, parameters[name].default) for name in specs}
+    for name, label in labels.items():
+        controls[name].label = str(label)
+    move(controls, {})
+    return controls
+
+
+def move(controls: Mapping[str, Control], places: Mapping[str, int]) -> None:
+    """Move several controls as one change, then push each slider back within its limit."""
+    for name, place in places.items():
+        controls[name].place = min(max(place, 0), len(controls[name].stops) - 1)
+    for control in controls.values():
+        if isinstance(control, Slider) and control.limit:
+            control.top = max(bisect_right(control.stops, controls[control.limit].value) - 1, 0)
+            control.place = min(control.place, control.top)
+
+
+def _control(name: str, specs: Mapping[str, Any], default: Any) -> Control:
+    spec = specs[name]
+    if isinstance(spec, bool | np.bool_):
+        return TickBox(name, spec if default is NO_DEFAULT else default)
+    if isinstance(spec, list | Mapping | range | np.ndarray):
+        return Menu(name, spec, default)
     if not isinstance(spec, tuple) or len(spec) not in (2, 3):
         raise TypeError(f"the control {name} must be {FORMS}; not {spec!r}")
-    low, high, step = *spec[:2], spec[2] if len(spec) > 2 else None
-    if not (all(isinstance(end, Real) for end in spec[:2]) and low < high):
-        raise ValueError(f"the control {name} must run from a low to a higher number, not {spec!r}")
-    value: Any = default if given else low
-    if not low <= value <= high:
-        raise ValueError(f"the default {name}={value!r} is outside the control's range {spec[:2]}")
-    whole = all(isinstance(x, Integral | str | None) for x in (low, high, step, value))
-    return _slider(name, spec[0], spec[1], step, value, whole)
+    low, high, *step = spec
+    if isinstance(low, str) or not isinstance(high, str):
+        return Slider(name, spec, default, limit=None)
+    other = specs.get(high)
+    if not isinstance(other, tuple) or len(other) < 2 or not isinstance(other[1], Real):
+        raise ValueError(f"{name}=(low, {high!r}) needs {high} to be a slider with fixed ends")
+    return Slider(name, (low, other[1], *step), default, limit=high)
 
 
-def _slider(name: str, low: float, high: float, step: Any, value: float, whole: bool) -> Any:
+def _check_slider(name: str, low: Any, high: Any, step: Any, start: Any) -> None:
+    if not (_finite(low) and _finite(high) and low < high):
+        raise ValueError(
+            f"the control {name} must run from a low to a higher number, not {(low, high)!r}. "
+            "For a menu, put the choices in square brackets."
+        )
+    if not (_finite(start) and low <= start <= high):
+        raise ValueError(
+            f"the default {name}={start!r} is outside the control's range {(low, high)}"
+        )
     if step == "log":
         if low <= 0:
             raise ValueError(f"the log control {name} must start above 0, not at {low}")
-        powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)))
-        ladder = {float(f"{m}e{power}") for power in powers for m in DECADE}
-        stops = sorted({low, high, value} | {x for x in ladder if low < x < high})
-        stops = [int(x) for x in stops if x % 1 == 0] if whole else [float(x) for x in stops]
-        options = [(f"{x:,.10g}" if 1e-4 <= x < 1e7 else f"{x:.2g}", x) for x in stops]
-        return widgets.SelectionSlider(options=options, value=value)
-    if step is not None and (isinstance(step, str) or not step > 0):
+    elif step is not None and not (_finite(step) and step > 0):
         raise ValueError(f'the step of the control {name} must be positive or "log", not {step!r}')
-    if whole:
-        return widgets.IntSlider(value, min=low, max=high, step=step or 1)
-    step = step or 10.0 ** math.floor(math.log10((high - low) / 50))
-    places = next(
-        (n for n in range(12) if all(abs(round(x, n) - x) < 1e-6 * step for x in (low, step))), 12
-    )
-    return widgets.FloatSlider(value, min=low, max=high, step=step, readout_format=f".{places}f")
+
+
+def _finite(value: Any) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def _plain(value: Any) -> Any:
+    """Python's own int or float for any kind of number. Anything else is left as it is."""
+    if isinstance(value, np.ndarray) and value.ndim == 0:
+        value = value.item()
+    if isinstance(value, Integral):
+        return int(value)
+    return float(value) if isinstance(value, Real) else value
+
+
+def _name_of(choice: Any) -> str:
+    if isinstance(choice, tuple):
+        return f"({', '.join(map(_name_of, choice))})"
+    if callable(choice) and hasattr(choice, "__name__"):
+        return str(choice.__name__)
+    return " ".join(str(choice).split())

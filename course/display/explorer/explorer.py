@@ -1,62 +1,71 @@
 """A figure with controls, drawn by one ordinary matplotlib function."""
 
-import sys
-import traceback
+import inspect
 from collections.abc import Callable, Mapping
 from functools import partial
-from html import escape
 from typing import Any, ClassVar
 
-import ipywidgets as widgets
+import numpy as np
 from IPython import get_ipython
 
 from course.display import pictures
-from course.display.explorer.axes_proxy import NeedsFreshFigure
-from course.display.explorer.controls import Controls
-from course.display.explorer.frame_cache import Stage
+from course.display.explorer import messages, mistakes
+from course.display.explorer.controls import Slider, make_controls, move
+from course.display.explorer.drawing import Painter
+from course.display.explorer.plain_widgets import PlainWidgets
 from course.display.explorer.snapshot import snapshot
-from course.display.panels import (
-    DENSITY,
-    HEIGHT,
-    WIDTH,
-    Panels,
-    add_panels,
-    finish,
-    kinds_of,
-    new_figure,
-)
-from course.display.style import styled
-from course.support.checks import Array
+from course.display.panels import DENSITY, HEIGHT, Panels, kinds_of
 
-READOUT = (
-    "white-space:pre-wrap; font-size:15px; line-height:21px; font-variant-numeric:tabular-nums"
-)
-HIDDEN = {"height": "0", "margin": "0", "overflow": "hidden"}
+__all__ = ["Explorer", "explore"]
+
+EXPLORER = "application/vnd.bayes-course.explorer+json"
+WIDGET = "application/vnd.jupyter.widget-view+json"
+CONTROL_TYPES = (tuple, list, Mapping, range, np.ndarray, bool)
 
 
 def explore(
     *,
     alt: str,
-    panels: Panels = 1,
-    labels: Mapping[str, str] | None = None,
-    height: int = HEIGHT,
-    play: str | None = None,
+    panels: Panels | Any = 1,
+    labels: Mapping[str, str] | Any = None,
+    height: int | Any = HEIGHT,
+    play: str | Any = None,
     **controls: Any,
 ) -> Callable[[Callable[..., Any]], "Explorer"]:
     """Show the decorated function as a figure with controls.
 
     The function takes one axes for each panel, then one argument for each control, whose default
-    is where the control starts. The text that it returns is shown below the picture.
+    is where the control starts. What it prints and returns is shown below the picture.
 
     A control is `(low, high)`, `(low, high, step)`, `(low, high, "log")`, a list of choices, or
     True or False. `high` may name another control, as in `successes=(0, "trials")`. A slider
-    moves in whole numbers if its ends and its default are all integers.
+    moves in whole numbers if its ends and its default are all integers. `play` names a slider
+    that gets a Play button.
+
+    >>> @explore(power=(1, 5), play="power", alt="A power of x between 0 and 1")
+    ... def curve(ax, power=2):
+    ...     x = np.linspace(0, 1)
+    ...     ax.plot(x, x**power)
+    ...     return f"area {1 / (power + 1):.2f}"  # doctest: +ELLIPSIS
+    {...}
+    >>> curve.set(power=4)
+    >>> curve.readout
+    'area 0.20'
     """
-    if play is not None and not isinstance(controls.get(play), tuple):
-        raise ValueError(f"play must name one of the sliders, not {play!r}")
 
     def decorate(function: Callable[..., Any]) -> Explorer:
-        explorer = Explorer(function, controls, alt, panels, labels or {}, height)
+        with mistakes.told_briefly():
+            specs = dict(controls)
+            options: dict[str, Any] = {
+                "panels": panels,
+                "labels": labels,
+                "height": height,
+                "play": play,
+            }
+            for name in inspect.signature(function).parameters:
+                if isinstance(options.get(name), CONTROL_TYPES):  # a person's height, say
+                    specs[name] = options.pop(name)
+            explorer = Explorer(function, specs, alt, **options)
         explorer.show()
         return explorer
 
@@ -64,7 +73,15 @@ def explore(
 
 
 class Explorer:
-    """The live figure that `explore` makes. Calling it calls the drawing function."""
+    """The live figure that `explore` makes. Calling it calls the drawing function.
+
+    `pixels` and `readout` are what it shows, and `error` is what the last move raised, if anything.
+
+    >>> square = Explorer(lambda ax, x=2: x * x, {"x": (0, 9)}, "Empty axes")
+    >>> square.set(x=3.2)
+    >>> square.values, square.readout
+    ({'x': 3}, '9')
+    """
 
     on_show: ClassVar[list["Explorer"]] = []
 
@@ -76,33 +93,25 @@ class Explorer:
         panels: Panels = 1,
         labels: Mapping[str, str] | None = None,
         height: int = HEIGHT,
+        play: str | None = None,
         density: float = DENSITY,
     ) -> None:
         pictures.require_alt(alt)
         self.name = getattr(function, "__name__", "explorer")
-        self.draw, self.specs, self.alt = snapshot(function), dict(specs), alt
-        self.kinds, self.height, self.density = kinds_of(panels), height, density
-        self.controls = Controls(function, specs, labels or {}, self._redraw)
+        self.draw, self.specs, self.alt, self.play = snapshot(function), dict(specs), alt, play
+        self.painter = Painter(kinds_of(panels), height, density)
+        self.controls = make_controls(function, specs, labels or {})
+        mistakes.check_arguments(function, len(self.painter.kinds), specs)
+        sliders = [name for name, control in self.controls.items() if isinstance(control, Slider)]
+        if play is not None and play not in sliders:
+            raise ValueError(f"play must name one of the sliders {sliders}, not {play!r}")
         self.error: Exception | None = None
-        self.stage: Stage | None = None
-        self._fresh_figures = "3d" in self.kinds
-        self.picture = widgets.Image(format="jpeg", width=WIDTH, height=height)
-        self._text = widgets.HTML(layout={"height": "68px", "overflow": "auto", "flex": "1"})
-        reset = widgets.Button(description="Reset", layout={"width": "70px"})
-        reset.on_click(lambda _: self.reset())
-        rows = [
-            widgets.Box(list(self.controls.widgets.values()), layout={"flex_flow": "row wrap"}),
-            self.picture,
-            # An Image widget has no alt text, so screen readers get an empty twin that has.
-            widgets.HTML(f'<div role="img" aria-label="{escape(alt)}"></div>', layout=HIDDEN),
-            widgets.HBox([self._text, reset]),
-        ]
-        self.widget = widgets.VBox(rows, layout={"max_width": f"{WIDTH + 4}px"})
-        try:
-            self._publish(*self._frame())
-        except BaseException:
-            self.close()
-            raise
+        self.pixels, self.readout = self.painter.frame(partial(self.draw, **self.values))
+        self.picture = pictures.jpeg(self.pixels)
+        self.cell, self.run = _running_cell()
+        self.widgets = PlainWidgets(self.controls, alt, play, self._on_widget, self.reset)
+        self.widgets.box.on_msg(self._on_request)
+        self._update_widgets()
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
         return self.draw(*args, **keywords)
@@ -110,102 +119,85 @@ class Explorer:
     def __repr__(self) -> str:
         return f"Explorer {self.name}: {self.readout}"
 
-    def set(self, **values: Any) -> None:
-        """Move controls from code, as a student would by hand."""
+    @property
+    def values(self) -> dict[str, Any]:
+        """The present value of every control."""
+        return {name: control.value for name, control in self.controls.items()}
+
+    def set(self, /, **values: Any) -> None:
+        """Move controls from code, as a student would by hand: a slider to its nearest stop."""
         if unknown := set(values) - set(self.specs):
             raise TypeError(f"{sorted(unknown)} are not among the controls {list(self.specs)}")
-        self.controls.set(values)
+        places = {name: self.controls[name].place_of(value) for name, value in values.items()}
+        self._send(self.answer({"move": places}))
+        self._update_widgets()
 
     def reset(self) -> None:
         """Put every control, and the axes' limits, back where they started."""
-        for panel in self.stage.panels if self.stage else ():
-            panel.limits.clear()
-        self.controls.set(self.controls.defaults)
+        self._send(self.answer({"reset": True}))
+        self._update_widgets()
+
+    def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
+        """Do what the browser asks, and say what it should now show beside `picture`."""
+        places, refused = messages.places_asked(self.controls, request)
+        reply: dict[str, Any] = {"refused": refused}
+        if request.get("reset"):
+            self.painter.forget_limits()
+            places = {name: control.start for name, control in self.controls.items()}
+        if request.get("describe"):
+            reply["controls"] = messages.description(self.controls, self.play)
+        else:
+            move(self.controls, places)
+            self._redraw()
+        reply["positions"] = messages.positions(self.controls)
+        return reply | {"readout": self.readout, "failed": self.error is not None}
 
     def show(self) -> None:
-        """Display the widget. A stored notebook keeps only the picture and the read-out."""
-        cell, self._run = _running_cell()
-        self._place = (cell or self.alt, self.name)
-        for earlier in list(self.on_show):  # left over from an earlier run of the same cell
-            if earlier._place == self._place and (earlier._run != self._run or self._run is None):
+        """Display the explorer. The picture and the read-out are what a saved notebook keeps."""
+        for earlier in list(self.on_show):
+            if self._replaces(earlier):
                 earlier.close()
-        self.on_show.append(self)
-        view = {"model_id": self.widget.model_id, "version_major": 2, "version_minor": 0}
-        alongside = {"application/vnd.jupyter.widget-view+json": view}
-        pictures.show(self.pixels, self.alt, alongside | {"text/plain": self.readout or self.alt})
+        if self not in self.on_show:
+            self.on_show.append(self)
+        view = {"model_id": self.widgets.box.model_id, "version_major": 2, "version_minor": 0}
+        forms = {EXPLORER: {}, WIDGET: view, "text/plain": self.readout or self.alt}
+        pictures.show(self.pixels, self.alt, forms)
 
     def close(self) -> None:
-        """Let go of the widgets, which ipywidgets would otherwise keep for ever."""
+        """Free the figure and the widgets. The browser goes back to the saved picture."""
         if self in self.on_show:
             self.on_show.remove(self)
-        _close(self.widget)
-        self.stage = None
+        self.widgets.close()
+        self.painter.stage = None
+
+    def _replaces(self, earlier: "Explorer") -> bool:
+        """Whether `earlier` is left over from an earlier run of this explorer's cell."""
+        if earlier is self or (earlier.run == self.run and self.run is not None):
+            return False
+        return (earlier.cell or earlier.alt, earlier.name) == (self.cell or self.alt, self.name)
 
     def _redraw(self) -> None:
         try:
-            self._publish(*self._frame())
+            self.pixels, self.readout = self.painter.frame(partial(self.draw, **self.values))
+            self.picture, self.error = pictures.jpeg(self.pixels), None
         except Exception as error:
             self.error = error
-            self._say(_explain(error), "; color:var(--jp-error-color1, #B00020)")
+            self.readout = (
+                f"{mistakes.explain(error)}\nThe picture is for the last values that worked."
+            )
 
-    def _frame(self) -> tuple[Array, Any]:
-        """Draw on the kept figure if that is sure to be right, and on a fresh one if not."""
-        draw = partial(_without_pyplot, partial(self.draw, **self.controls.values()))
-        with styled():
-            if not self._fresh_figures:
-                self.stage = self.stage or Stage(self.kinds, self.height, self.density)
-                try:
-                    return self.stage.frame(draw)
-                except NeedsFreshFigure:
-                    self._fresh_figures, self.stage = True, None
-                except Exception:  # real axes will cope, or will raise the error again
-                    self.stage = None
-            figure = new_figure(self.height, self.density)
-            result = draw(*add_panels(figure, self.kinds, fitted=True))
-            finish(figure)
-            return pictures.render(figure), result
+    def _on_request(self, _widget: Any, request: Mapping[str, Any], _buffers: Any) -> None:
+        self._send(self.answer(request))
 
-    def _publish(self, pixels: Array, result: Any) -> None:
-        self.pixels, self.error = pixels, None
-        self.picture.value = pictures.jpeg(pixels)
-        self._say("" if result is None else str(result))
+    def _send(self, reply: dict[str, Any]) -> None:
+        self.widgets.box.send(reply, [self.picture])
 
-    def _say(self, text: str, style: str = "") -> None:
-        self.readout = text
-        self._text.value = f'<div role="status" style="{READOUT}{style}">{escape(text)}</div>'
+    def _on_widget(self, name: str, place: int) -> None:
+        self.answer({"move": {name: place}})
+        self._update_widgets()
 
-
-def _without_pyplot(draw: Callable[..., Any], *axes: Any) -> Any:
-    """Call `draw`, and explain why `plt.plot` and its like cannot reach an explorer."""
-    pyplot = sys.modules.get("matplotlib.pyplot")
-    before = set(pyplot.get_fignums()) if pyplot else set()
-    try:
-        result = draw(*axes)
-    finally:
-        pyplot = sys.modules.get("matplotlib.pyplot")
-        strays = [pyplot.figure(n) for n in set(pyplot.get_fignums()) - before] if pyplot else []
-        for stray in strays:
-            sys.modules["matplotlib.pyplot"].close(stray)
-    if any(stray.axes for stray in strays):
-        raise TypeError("draw on the function's own axes: ax.plot(...) rather than plt.plot(...)")
-    return result
-
-
-def _explain(error: Exception) -> str:
-    """The error, and the last line of the student's own code on the way to it."""
-    frames = [
-        summary
-        for (frame, _), summary in zip(
-            traceback.walk_tb(error.__traceback__),
-            traceback.extract_tb(error.__traceback__),
-            strict=True,
-        )
-        if frame.f_globals.get("__name__") == "__main__"
-    ]
-    where = f"\nin {frames[-1].name}: {frames[-1].line}" if frames else ""
-    return (
-        f"{type(error).__name__}: {error}{where}\nThe picture is for the last values that worked."
-    )
+    def _update_widgets(self) -> None:
+        self.widgets.show(self.picture, self.readout, self.error is not None)
 
 
 def _running_cell() -> tuple[str | None, int | None]:
@@ -213,11 +205,3 @@ def _running_cell() -> tuple[str | None, int | None]:
     shell = get_ipython()
     request = getattr(shell, "parent_header", None) or {}
     return request.get("metadata", {}).get("cellId"), getattr(shell, "execution_count", None)
-
-
-def _close(widget: Any) -> None:
-    for child in getattr(widget, "children", ()):
-        _close(child)
-    for part in (getattr(widget, "style", None), widget.layout, widget):
-        if part is not None:
-            part.close()

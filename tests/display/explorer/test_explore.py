@@ -6,14 +6,15 @@ import weakref
 
 import ipywidgets
 import matplotlib.pyplot as plt
+import nbformat
 import numpy as np
 import pytest
-from helpers.explorer_checks import differing_pixels, positions
+from helpers.explorer_checks import differing_pixels
 from PIL import Image
 
 from course import Beta, BetaBinomial, Dirichlet, explore, plot
-from course.display.explorer.explorer import Explorer
 from course.display.explorer.limits import stepped
+from course.teaching import refresh
 
 X = np.linspace(0.1, 1, 9)
 Z = np.add.outer(X, X)
@@ -50,13 +51,6 @@ EXTRAS = {
 }
 
 
-@pytest.fixture(autouse=True)
-def close_explorers():
-    yield
-    for explorer in list(Explorer.on_show):
-        explorer.close()
-
-
 @pytest.mark.parametrize("name", EXTRAS)
 def test_nothing_outlives_the_value_that_caused_it(name):
     extra, stays_fast = EXTRAS[name]
@@ -74,7 +68,7 @@ def test_nothing_outlives_the_value_that_caused_it(name):
         assert figure.error is None and not plt.get_fignums()
         assert differing_pixels(figure) <= 20
         frames.append(figure.pixels.copy())
-    assert (figure.stage is not None) == stays_fast
+    assert (figure.painter.stage is not None) == stays_fast
     assert not np.array_equal(frames[0], frames[1])
 
 
@@ -93,37 +87,36 @@ def test_a_legend_follows_its_lines_and_a_triangle_its_labels():
         assert differing_pixels(figure) <= 20
 
 
-def test_the_widget_shows_the_frame_at_double_density():
-    figure = explore(a=(1, 9), alt="A beta")(lambda ax, a=2: plot.density(ax, Beta(a, 2), hdr=0.9))
-    figure.controls.widgets["a"].value = 7
-    sent = np.asarray(Image.open(io.BytesIO(figure.picture.value)), dtype=float)
-    assert sent.shape[1] == 2 * int(figure.picture.width)
-    assert np.abs(sent - figure.pixels[..., :3]).mean() < 0.5
+def test_a_move_is_answered_by_one_message_with_the_frame_at_double_density(monkeypatch):
+    @explore(a=(1, 9), alt="A beta")
+    def figure(ax, a=2):
+        plot.density(ax, Beta(a, 2), hdr=0.9)
+        return a
+
+    sent = []
+    monkeypatch.setattr(ipywidgets.Widget, "_send", lambda _, m, buffers: sent.append((m, buffers)))
+    request = {"method": "custom", "content": {"move": {"a": 6}}}
+    figure.widgets.box.comm.handle_msg({"content": {"data": request}, "buffers": []})
+    ((message, (jpeg,)),) = sent
+    assert message["content"]["readout"] == "7"
+    picture = np.asarray(Image.open(io.BytesIO(jpeg)), dtype=float)
+    assert picture.shape[1] == 2 * 784
+    assert np.abs(picture - figure.pixels[..., :3]).mean() < 0.5
 
 
-def test_controls():
-    frames = []
+def test_the_read_out_is_what_this_frame_prints_and_returns(capsys):
+    @explore(n=(1, 9), alt="Nothing")
+    def figure(ax, n=1):
+        print("n is", n)
+        if n > 4:
+            ax.tick_params(labelsize=20)  # the function starts again, on a fresh figure
+        return f"{n * n} is its square"
 
-    @explore(
-        successes=(0, "trials"),
-        trials=(0, 50),
-        n=(1, 1000, "log"),
-        sigma=(0.01, 10, "log"),
-        x=(0, 1),
-        alt="Nothing",
-    )
-    def figure(ax, successes=7, trials=10, n=37, sigma=1.0, x=0.25):
-        frames.append((successes, trials))
-        return repr((n, sigma, x))
-
-    widgets = figure.controls.widgets
-    assert (figure.readout, widgets["sigma"].description) == ("(37, 1.0, 0.25)", "σ")
-    assert {type(n) for n in positions(widgets["n"])} == {int}
-    assert positions(widgets["sigma"])[::18] == [0.01, 0.1, 1, 10]
-    widgets["trials"].value = 3
-    widgets["successes"].value = 40
-    figure.reset()
-    assert frames == [(7, 10), (3, 3), (7, 10)]
+    capsys.readouterr()
+    for n in (3, 5):
+        figure.set(n=n)
+        assert figure.readout == f"n is {n}\n{n * n} is its square"
+    assert capsys.readouterr().out == ""
 
 
 def test_an_error_shows_in_place_as_text_and_the_next_move_recovers():
@@ -136,7 +129,7 @@ def test_an_error_shows_in_place_as_text_and_the_next_move_recovers():
     assert figure.readout.startswith("ValueError: a must be zero or positive, not -1")
     figure.set(a=3)
     assert figure.error is None and differing_pixels(figure) == 0
-    assert "&lt;b&gt;fine" in figure.widget.children[-1].children[0].value
+    assert "&lt;b&gt;fine" in figure.widgets.readout.value
 
 
 @pytest.mark.parametrize(
@@ -150,11 +143,39 @@ def test_an_error_shows_in_place_as_text_and_the_next_move_recovers():
         ({"a": (0, "n")}, lambda ax, a=1: None, "needs n to be a slider"),
         ({"a": 3}, lambda ax, a=1: None, "must be .low, high."),
         ({"alt": ""}, lambda ax: None, "alt must be"),
+        ({"alt": (0, 9000)}, lambda ax, alt=1: None, "another name"),
+        ({"a": (0, 1)}, lambda left, right, a=0: None, "add panels=2"),
+        ({"a": (0, 1), "panels": 2}, lambda ax, a=0: None, "each of its 2 panels"),
+        ({"a": (0, 1)}, lambda a=0: None, "first argument must be the axes"),
+        ({"a": (0, 1)}, lambda ax, a, b: None, "give b a control or a default"),
+        ({"a": [1, 2], "play": "a"}, lambda ax, a=1: None, "play must name one of the sliders"),
+        ({"a": ("x", "y")}, lambda ax, a="x": None, "square brackets"),
+        ({"a": (0, np.inf)}, lambda ax, a=1: None, "from a low to a higher number"),
+        ({"a": (0, 1, 1e-30)}, lambda ax, a=0: None, "too many stops"),
+        ({"a": []}, lambda ax, a: None, "no choices"),
+        ({"a": [1, 2]}, lambda ax, a=3: None, "not one of the choices"),
+        ({"height": (1, 2)}, lambda ax: None, "height must be a number of pixels"),
     ],
 )
 def test_a_faulty_explorer_fails_its_cell(options, function, words):
     with pytest.raises(Exception, match=words):
         explore(**{"alt": "A picture"} | options)(function)
+
+
+def test_a_mistake_in_the_first_frame_fails_the_cell_in_two_lines(tmp_path):
+    cells = [
+        "from course import Beta, explore, plot\nfrom IPython.display import Math",
+        "@explore(a=(-1, 5), alt='A beta')\ndef f(ax, a=-1):\n    plot.density(ax, Beta(a, 1))",
+        "@explore(a=(1, 5), alt='Nothing')\ndef g(ax, a=1):\n    display(Math(str(a)))",
+        "g.set(a=4)\nprint(g.readout)",
+    ]
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells])
+    notebook.cells[1].metadata.tags = ["raises-exception"]
+    refresh.run(notebook, tmp_path / "mistake.ipynb")
+    _, (error,), (_,), (printed,) = (cell.outputs for cell in notebook.cells)
+    assert error.ename == "ValueError" and error.traceback[0].startswith("ValueError: a must be")
+    assert error.traceback[1:] == ["in f: plot.density(ax, Beta(a, 1))"]
+    assert printed.text == "$\\displaystyle 4$\n"
 
 
 def test_a_later_cell_cannot_change_an_earlier_explorer():
@@ -177,7 +198,7 @@ def test_running_a_cell_again_keeps_memory_level():
         figure = explore(a=(1, 9), b=["x", "y"], alt="A line")(
             lambda ax, a=1, b="x": ax.plot([0, a])
         )
-        earlier.append(weakref.ref(figure.stage))
+        earlier.append(weakref.ref(figure.painter.stage))
         counts.append(len(ipywidgets.widgets.widget._instances))
     gc.collect()
     assert len(set(counts)) == 1

@@ -1,0 +1,99 @@
+// The line between one explorer and its kernel. It says whether anyone is there, and keeps one
+// request in flight, so that a fast drag skips frames and does not queue them.
+//
+// It borrows the comm of the explorer's plain widgets, and talks on the kernel's main thread:
+// JupyterLab would give a comm a thread of its own, and matplotlib is not safe on two.
+
+const PATIENCE = 800; // milliseconds without an answer before the picture is marked as stale
+const GONE = ["restarting", "autorestarting", "terminating", "dead"];
+
+export class Link {
+  constructor(session, id, explorer, createMessage) {
+    Object.assign(this, { session, id, explorer, createMessage, queue: [], sent: null });
+    explorer.link = this;
+    session.kernelChanged.connect(this.look, this);
+    session.connectionStatusChanged.connect(this.look, this);
+    session.statusChanged.connect(this.onStatus, this);
+    session.iopubMessage.connect(this.onMessage, this);
+    this.look();
+  }
+
+  dispose() {
+    this.session.kernelChanged.disconnect(this.look, this);
+    this.session.connectionStatusChanged.disconnect(this.look, this);
+    this.session.statusChanged.disconnect(this.onStatus, this);
+    this.session.iopubMessage.disconnect(this.onMessage, this);
+    this.hangUp();
+  }
+
+  get kernel() {
+    return this.session.session?.kernel;
+  }
+
+  // Start from the saved picture, and come to life only if the kernel knows this explorer.
+  async look() {
+    this.hangUp();
+    if (this.kernel?.connectionStatus !== "connected") return;
+    const attempt = (this.looking = {});
+    this.onStatus(null, this.kernel.status);
+    const reply = await this.kernel.requestCommInfo({ target_name: "jupyter.widget" }).catch(() => {});
+    if (this.looking !== attempt) return;
+    if (reply?.content.comms?.[this.id]) this.ask({ describe: true });
+    else this.hangUp();
+  }
+
+  hangUp() {
+    clearTimeout(this.timer);
+    Object.assign(this, { queue: [], sent: null, looking: null });
+    this.explorer.showStill();
+  }
+
+  onStatus(_, status) {
+    if (GONE.includes(status)) this.hangUp();
+    else if (this.looking && status === "busy") this.explorer.setState("waiting");
+  }
+
+  onMessage(_, { header, parent_header, content, buffers }) {
+    if (content.comm_id !== this.id) return;
+    if (header.msg_type === "comm_close") return this.hangUp();
+    if (content.data?.method !== "custom") return;
+    const reply = content.data.content;
+    if (parent_header.msg_id === this.sent?.id) this.next();
+    if (reply.controls) this.looking = null;
+    this.explorer.showReply(reply, buffers[0]);
+  }
+
+  ask(request) {
+    const last = this.queue.at(-1);
+    if (last?.move && request.move) Object.assign(last.move, request.move);
+    else this.queue.push(request);
+    if (!this.sent) this.next();
+  }
+
+  // Whether the student has changed this control since the values that were last drawn.
+  awaits(name) {
+    const requests = this.sent ? [this.sent.request, ...this.queue] : [];
+    return requests.some(({ move, type }) => Object.hasOwn(move ?? type ?? {}, name));
+  }
+
+  next() {
+    clearTimeout(this.timer);
+    this.sent = null;
+    const request = this.queue.shift();
+    if (!request) return;
+    const message = this.createMessage({
+      msgType: "comm_msg",
+      channel: "shell",
+      session: this.kernel.clientId,
+      username: this.kernel.username,
+      content: { comm_id: this.id, data: { method: "custom", content: request } },
+    });
+    const sent = (this.sent = { id: message.header.msg_id, request });
+    this.timer = setTimeout(() => this.explorer.setState("waiting"), PATIENCE);
+    // A kernel that finishes without answering was interrupted, or has lost the explorer.
+    const unanswered = () => {
+      if (this.sent === sent) request.describe ? this.hangUp() : this.look();
+    };
+    this.kernel.sendShellMessage(message, false, true).done.then(unanswered, unanswered);
+  }
+}
