@@ -16,6 +16,7 @@ WIDGETS = "@jupyter-widgets/jupyterlab-manager"
 KERNEL_WHEELS = ("piplite", "ipykernel", "pyodide_kernel")
 # The kernel would install each of these by itself, unless told that it is taken care of.
 TAKEN_CARE_OF = (*KERNEL_WHEELS, "micropip", "ssl", "sqlite3", "comm", "jedi", "ipython")
+TABLES = {".csv", ".tsv", ".txt"}
 SETTINGS = {
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 2},
     # Each notebook has a Python of its own, which holds several hundred megabytes.
@@ -34,6 +35,7 @@ def build(notebooks: Path, target: Path, carried: dict[str, bytes]) -> None:
     config = json.loads(path.read_bytes())
     options = config["jupyter-config-data"]
     options |= {"appName": "Bayesian parameter estimation", "exposeAppInBrowser": True}
+    _keep_tables_as_bytes(options, target)
     options["litePluginSettings"][f"{KERNEL}:kernel"] |= {
         "pyodideUrl": f"./course/worker.js?v={ours}",
         "loadPyodideOptions": {"packages": TAKEN_CARE_OF},
@@ -72,6 +74,19 @@ def _jupyterlite(notebooks: Path, target: Path) -> None:
         folder / "jupyter_lite_config.json", json.dumps({"LiteBuildConfig": options}).encode()
     )
     tools.run("jupyterlite_core", ["build"], folder)
+
+
+def _keep_tables_as_bytes(options: dict[str, Any], target: Path) -> None:
+    """JupyterLite would decode a table as UTF-8, and so spoil one that Excel had saved."""
+    for kind in options["fileTypes"].values():
+        if TABLES.intersection(kind["extensions"]):
+            kind["fileFormat"] = "base64"
+    for path in (target / "api" / "contents").rglob("all.json"):
+        listing = json.loads(path.read_bytes())
+        for entry in listing["content"]:
+            if Path(entry["name"]).suffix.lower() in TABLES:
+                entry["mimetype"] = "application/octet-stream"
+        files.write(path, json.dumps(listing).encode())
 
 
 def _add_our_files(notebooks: Path, target: Path, *, own_pyodide: bool) -> str:
