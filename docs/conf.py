@@ -18,10 +18,7 @@ toc_object_entries = False
 
 EXPLORER = "application/vnd.bayes-course.explorer+json"
 nb_execution_mode = "off"
-nb_mime_priority_overrides = [
-    ("html", "application/vnd.jupyter.widget-view+json", None),
-    ("html", EXPLORER, None),
-]
+nb_mime_priority_overrides = [("html", "application/vnd.jupyter.widget-view+json", None)]
 nb_code_prompt_show = "Show the code"
 nb_code_prompt_hide = "Hide the code"
 myst_enable_extensions = ["dollarmath", "amsmath"]
@@ -57,7 +54,7 @@ def still(cell: dict[str, Any], output: dict[str, Any]) -> list[dict[str, Any]]:
         cell["metadata"]["mystnb"] = {"image": {"alt": alt}}  # myst-nb looks only in the cell
     data = output.get("data", {})
     readout = "".join(data.get("text/plain", ""))
-    if EXPLORER not in data or readout == alt:
+    if data.pop(EXPLORER, None) is None or readout == alt:
         return [output]
     html = f'<p class="readout">{escape(readout)}</p>'
     return [output, {"output_type": "display_data", "metadata": {}, "data": {"text/html": html}}]

@@ -73,4 +73,5 @@ def _pages(root: Path, notebooks: Path, site: Path) -> None:
     for name in ("index.md", "CHANGELOG.md"):
         shutil.copyfile(root / name, source / name)
     options = ["--quiet", "--tag", "live", "--conf-dir", "docs", "--doctree-dir", "../doctrees"]
-    print(tools.run("sphinx", [*options, ".", str(site)], source), end="")
+    warnings = tools.run("sphinx", [*options, ".", str(site)], source)
+    print(warnings.replace(str(source), str(root)), end="")

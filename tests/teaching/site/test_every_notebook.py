@@ -50,7 +50,8 @@ MOVE = """async index => {
   await until(() => live().length, 'the explorer never came to life');
   const faults = [];
   for (const explorer of live()) {
-    const picture = explorer.querySelector('img'), readout = explorer.querySelector('[role=status]');
+    const picture = explorer.querySelector('img');
+    const readout = explorer.querySelector('[role=status]');
     const seen = new Set();
     for (const input of explorer.querySelectorAll('[type=range], [type=checkbox], select')) {
       const key = {range: 'valueAsNumber', checkbox: 'checked'}[input.type] ?? 'selectedIndex';
