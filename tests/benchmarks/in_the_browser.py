@@ -2,12 +2,20 @@
 
     python tests/benchmarks/in_the_browser.py [--every N] [NOTEBOOK ...]
 
-The delay runs from a mouse event to the first animation frame that has the new picture, on a
-double-density screen. It is measured for the explorer as shipped, for ipywidgets.interact with the
-same function and density, and for the floor: a slider that swaps that explorer's ready-made frames.
+The delay runs from a slider's event to the first animation frame that has the new picture, on a
+double-density screen. Each explorer is timed in four ways:
+
+    ours       as shipped
+    interact   ipywidgets.interact, with the same function, size and density
+    floor      a standard slider and image that swap the explorer's ready-made frames
+    own floor  the explorer's own slider and messages, swapping the same frames
+
+Neither floor computes anything. The second shows what is left to gain by drawing faster.
 """
 
 import argparse
+import itertools
+import re
 import statistics
 import sys
 import tempfile
@@ -24,35 +32,47 @@ from course.display.explorer.explorer import Explorer
 from course.teaching import refresh
 
 OUTPUT = f"{browser.NOTEBOOK} .jp-OutputArea"
+WAYS = ("ours", "interact", "floor", "own floor")
+JUMPS = 10
+NO_SLIDER = "It has no slider."
+
+
+def ready_made(explorer):
+    """A function from a whole number to one of the explorer's frames, a new one for each."""
+    name, slider = next(item for item in explorer.controls.items() if item[1].kind == "slider")
+    frames = []
+    for place in range(0, slider.top + 1, max(slider.top // 6, 1)):
+        explorer.answer({"move": {name: place}})
+        frames.append(explorer.picture)
+    # Bytes after the end of a JPEG make each stop a new picture.
+    return lambda stop: frames[stop % len(frames)] + str(stop).encode()
 
 
 def show(name, way):
-    """In the kernel: display one explorer in one of the three ways."""
-    from helpers.explorer_checks import positions
-    from sliders import with_interact
+    """In the kernel: display one explorer in one of the ways. Each starts with empty caches."""
+    from sliders import copy_of, with_interact
 
-    explorer = next(e for e in Explorer.on_show if e.name == name)
-    explorer.reset()
-    if way == "ours":
-        display(explorer.widget)
+    explorer = copy_of(next(e for e in Explorer.on_show if e.name == name), 2)
+    explorer.name = f"{name}, {way}"
+    if all(control.kind != "slider" for control in explorer.controls.values()):
+        print(NO_SLIDER)
+    elif way == "ours":
+        explorer.show()
     elif way == "interact":
-        _, box = with_interact(explorer, 2)
+        box, _ = with_interact(explorer, 2)
         display(box)
         box.update()
-    else:
-        slider = next(w for w in explorer.controls.widgets.values() if "Slider" in type(w).__name__)
-        frames = []
-        for value in positions(slider)[:: max(len(positions(slider)) // 6, 1)]:
-            slider.value = value
-            frames.append(bytes(explorer.picture.value))
+    elif way == "floor":
+        frame = ready_made(explorer)
         stop = ipywidgets.IntSlider(max=100)
-        image = ipywidgets.Image(value=frames[0], format="jpeg", width=explorer.picture.width)
-        # A byte after the end of a JPEG makes each stop a new picture.
-        stop.observe(
-            lambda c: image.set_trait("value", frames[c.new % len(frames)] + bytes([c.new])),
-            "value",
-        )
+        image = ipywidgets.Image(value=frame(0), format="jpeg", width=784)
+        stop.observe(lambda change: image.set_trait("value", frame(change.new)), "value")
         display(ipywidgets.VBox([stop, image]))
+    else:
+        frame = ready_made(explorer)
+        slider = next(c for c in explorer.controls.values() if c.kind == "slider")
+        explorer._redraw = lambda: setattr(explorer, "picture", frame(slider.place))
+        explorer.show()
 
 
 def run(page, source):
@@ -69,19 +89,22 @@ def run(page, source):
 
 def delay(page, name, way):
     run(page, f"_show({name!r}, {way!r})")
+    if page.locator(OUTPUT).get_by_text(NO_SLIDER).count():
+        raise statistics.StatisticsError(NO_SLIDER)
     page.wait_for_selector(f"{OUTPUT} img")
-    page.wait_for_selector(f"{OUTPUT} .noUi-handle")
+    page.wait_for_selector(f"{OUTPUT} :is(.noUi-handle, input[type=range])")
     page.wait_for_timeout(300)
-    return statistics.median(page.locator(OUTPUT).first.evaluate(browser.DRAG, [8, 0])["delays"])
+    drag = page.locator(OUTPUT).first.evaluate(browser.DRAG, [JUMPS, 0])
+    return statistics.median(drag["delays"])
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("notebooks", nargs="*", type=Path, default=LECTURES)
     parser.add_argument("--every", type=int, default=1, help="time only every Nth explorer")
-    options, rows, count = parser.parse_args(), [], 0
+    options, rows, count = parser.parse_args(), [], itertools.count(1)
     paths = [str(ROOT / "tests"), str(ROOT / "tests" / "benchmarks")]
-    print(f"{'explorer':30} ours ms  interact ms  floor ms")
+    print(f"{'explorer':30}", *(f"{way:>10}" for way in WAYS), " (ms)")
     with (
         tempfile.TemporaryDirectory() as folder,
         browser.course_lab(folder) as server,
@@ -94,36 +117,35 @@ def main():
         browser.wait_for_kernel(page)
         run(page, f"import sys; sys.path += {paths}; from in_the_browser import show as _show")
         run(page, "from course.display.explorer.explorer import Explorer as _Explorer")
+        run(page, f"import os; os.chdir({str(ROOT / 'lectures')!r})")
         for path in options.notebooks:
             cells = [cell.source for cell in refresh.read(path).cells if cell.cell_type == "code"]
-            clear = "[e.close() for e in [*_Explorer.on_show]]"
-            run(page, "\n".join(["%%capture", clear, *cells]))
-            for source in (source for source in cells if "@explore(" in source):
-                name = source.partition("@explore(")[2].partition("\ndef ")[2].partition("(")[0]
-                if (count := count + 1) % options.every == 0:
-                    try:
-                        rows.append(
-                            [delay(page, name, way) for way in ("floor", "ours", "interact")]
-                        )
-                    except statistics.StatisticsError:
-                        print(f"{name}: its first slider changes only the read-out")
-                        continue
-                    floor, ours, theirs = rows[-1]
-                    print(
-                        f"{path.name.split('_')[0]:3}{name:27}",
-                        f"{ours:7.0f} {theirs:12.0f} {floor:9.0f}",
-                        flush=True,
-                    )
-    faster = statistics.median(theirs / ours for _, ours, theirs in rows)
-    above = statistics.median(ours / floor for floor, ours, _ in rows)
-    floor, ours, theirs = map(statistics.median, zip(*rows, strict=True))
+            names = re.findall(r"@explore\(.*?\ndef (\w+)", "\n".join(cells), re.DOTALL)
+            chosen = [name for name in names if next(count) % options.every == 0]
+            if chosen:
+                clear = "[e.close() for e in [*_Explorer.on_show]]"
+                run(page, "\n".join(["%%capture", clear, *cells]))
+            for name in chosen:
+                try:
+                    row = {way: delay(page, name, way) for way in reversed(WAYS)}
+                except statistics.StatisticsError:
+                    print(f"{name}: it has no slider, or its first one has too few stops")
+                    continue
+                rows.append(row)
+                label = f"{path.name.split('_')[0]:3}{name:27}"
+                print(label, *(f"{row[way]:10.0f}" for way in WAYS), flush=True)
+    report(rows)
+
+
+def report(rows):
+    def ratio(slow, quick):
+        return statistics.median(row[slow] / row[quick] for row in rows)
+
+    print(f"{'median':30}", *(f"{statistics.median(r[way] for r in rows):10.0f}" for way in WAYS))
     print(
-        f"{len(rows)} explorers: the median one is {faster:.1f}x faster, "
-        f"and takes {above:.1f}x the floor"
-    )
-    print(
-        f"median delays: {ours:.0f} ms, against {theirs:.0f} ms for interact "
-        f"and {floor:.0f} ms for the floor"
+        f"{len(rows)} explorers: the median one is {ratio('interact', 'ours'):.1f}x faster than "
+        f"interact, and takes {ratio('ours', 'floor'):.2f}x the floor "
+        f"and {ratio('ours', 'own floor'):.2f}x its own floor"
     )
 
 

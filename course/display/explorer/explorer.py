@@ -202,6 +202,6 @@ class Explorer:
 
 def _running_cell() -> tuple[str | None, int | None]:
     """The cell's id, which JupyterLab sends, and the execution count."""
-    shell = get_ipython()
-    request = getattr(shell, "parent_header", None) or {}
+    shell: Any = get_ipython()
+    request = shell.kernel.get_parent() if hasattr(shell, "kernel") else {}
     return request.get("metadata", {}).get("cellId"), getattr(shell, "execution_count", None)
