@@ -2,138 +2,140 @@
 
 import math
 from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
-from course.probability import hdr
-from course.probability.numerics.scan import scan
+from course.probability.answer import Immutable, one_by_one, plain  # noqa: F401
+from course.probability.hdr import HighestDensity
+from course.probability.numerics.integrals import expectation, log_far_tail
+from course.probability.numerics.inverse import first_reaching
 from course.probability.region import Region
 from course.support import checks
 from course.support.checks import Array, Seed
 from course.support.text import Table, percent, rounded
 
-if TYPE_CHECKING:
-    from course.probability.transforms import Transform
+NEARLY_ALL = 1 - 1e-12  # of the mass of a discrete distribution, when a sum has to stop
+UNDERFLOW = 1e-290  # a smaller tail probability has lost digits, or all of them
+FAR_TERMS = 2000  # of a discrete tail that has underflowed, which by then falls quickly
 
 
-class Immutable:
-    """Re-running a cell must not change an answer, so attributes are set only once."""
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        if hasattr(self, name):
-            raise AttributeError(f"a {type(self).__name__} cannot be changed; make a new one")
-        super().__setattr__(name, value)
-
-
-class Distribution(Immutable):
+class Distribution(HighestDensity):
     """What is known about one parameter, however that was computed.
 
-    A subclass gives `support`, `mean`, `var`, and `_logpdf`, `_cdf` and `_quantile` on arrays.
-    For a discrete distribution, `pdf` gives probabilities and regions are inclusive runs.
+    If it is `discrete`, `pdf` gives probabilities and regions are inclusive runs. A prior that
+    is not `proper` has only `pdf` and `logpdf`. `array_shape` is that of a family's parameters.
+
+    >>> from course import Beta
+    >>> posterior = Beta(2, 1)
+    >>> posterior.pdf(0.5), posterior.cdf(0.5), posterior.quantile(0.25), posterior.mode()
+    (1.0, 0.25, 0.5, 1.0)
+    >>> posterior.probability(low=0.5), posterior.upper_limit(0.25)
+    (0.75, 25% upper limit: [0, 0.5000])
     """
 
-    support: tuple[float, float]
+    proper = True
+    array_shape: tuple[int, ...] = ()
 
-    @property
-    def discrete(self) -> bool:
-        """Whether separate values have probabilities of their own."""
-        return False
-
-    @property
-    def proper(self) -> bool:
-        """Whether the density integrates to 1. An improper prior has only `pdf` and `logpdf`."""
-        return True
-
-    @property
-    def notes(self) -> list[str]:
-        """Reasons to distrust this answer, in plain words."""
-        return []
-
+    @np.errstate(all="ignore")
     def logpdf(self, x: ArrayLike) -> Any:
         """The log of the density at `x`, which is -inf outside the support."""
-        x = np.asarray(x, dtype=float)
+        x = checks.floats("x", x)
         low, high = self.support
-        with np.errstate(all="ignore"):
-            outside = (x < low) | (x > high) | np.isinf(x)
-            return plain(np.where(outside, -np.inf, self._logpdf(x)))
+        return plain(np.where((x < low) | (x > high) | np.isinf(x), -np.inf, self._logpdf(x)))
 
+    @np.errstate(over="ignore")
     def pdf(self, x: ArrayLike) -> Any:
         """The density at `x`."""
-        with np.errstate(over="ignore"):
-            return plain(np.exp(self.logpdf(x)))
+        return plain(np.exp(self.logpdf(x)))
 
     def cdf(self, x: ArrayLike) -> Any:
         """The probability of a value at or below `x`."""
-        self._require_proper()
-        with np.errstate(all="ignore"):
-            return plain(self._cdf(np.asarray(x, dtype=float)))
+        return self._ask(self._cdf, checks.floats("x", x))
+
+    def sf(self, x: ArrayLike) -> Any:
+        """The survival function: the probability of a value above `x`."""
+        return self._ask(self._sf, checks.floats("x", x))
+
+    def logcdf(self, x: ArrayLike) -> Any:
+        """The log of `cdf`, which stays accurate where that underflows."""
+        return self._ask(self._log_tail, checks.floats("x", x), False)
+
+    def logsf(self, x: ArrayLike) -> Any:
+        """The log of `sf`: what a value that is known only to exceed `x` adds to a log likelihood.
+
+        >>> from course import Gamma
+        >>> round(Gamma(1, rate=2).logsf(5000), 6)
+        -10000.0
+        """
+        return self._ask(self._log_tail, checks.floats("x", x), True)
 
     def quantile(self, p: ArrayLike) -> Any:
         """The value that has probability `p` at or below it."""
-        self._require_proper()
-        p = checks.numbers("p", p)
-        checks.require((p >= 0) & (p <= 1), "p", p, "probabilities from 0 to 1")
-        with np.errstate(all="ignore"):
-            return plain(self._quantile(p))
+        return self._ask(self._quantile, _probabilities(p))
 
+    def upper_quantile(self, p: ArrayLike) -> Any:
+        """The value that has probability `p` above it, which may be too small to take from 1."""
+        return self._ask(self._isf, _probabilities(p))
+
+    @np.errstate(all="ignore")
     def probability(self, low: float | None = None, high: float | None = None) -> float:
         """The probability of a value from `low` to `high`, ends included. None means no limit."""
-        self._require_proper()
-        low, high = (-math.inf if low is None else low), (math.inf if high is None else high)
-        if not low <= high:
-            raise ValueError(f"low must not be above high, but low is {low} and high is {high}")
-        with np.errstate(all="ignore"):
-            below = float(self._below(np.float64(low)))
-            if below < 0.5:
-                return float(self._cdf(np.float64(high))) - below
-            # Subtracting from 1 would lose a small upper tail.
-            return float(self._from(np.float64(low)) - self._sf(np.float64(high)))
+        self._require_single()
+        start = checks.floats("low", -math.inf if low is None else low)[()]
+        stop = checks.floats("high", math.inf if high is None else high)[()]
+        if not start <= stop:
+            raise ValueError(f"low must not be above high, but low is {start} and high is {stop}")
+        below = float(self._below(start))
+        if below < 0.5:
+            return float(self._cdf(stop)) - below
+        return float(self._from(start) - self._sf(stop))  # taking from 1 would lose a small tail
+
+    def expect(self, function: Callable[[Any], Any], *, vectorised: bool = False) -> float:
+        """The mean of a function of the parameter, such as a loss: inf or nan if it has none.
+
+        The function is given one value at a time, or whole arrays if it is `vectorised`.
+
+        >>> from course import Beta
+        >>> round(Beta(1, 1).expect(lambda theta: max(theta - 0.6, 0)), 6)
+        0.08
+        """
+        self._require_single()
+
+        def on_each(x: Array) -> Array:
+            values = function(x) if vectorised else [function(value) for value in one_by_one(x)]
+            values = checks.floats("the function's result", values)
+            if values.shape != x.shape:
+                raise TypeError("the function must return one number for each value")
+            return values
+
+        return float(self._expect(on_each))
 
     def mean(self) -> float:
         """The expectation: inf or nan where it does not exist."""
-        raise NotImplementedError
+        return self.expect(lambda x: x, vectorised=True)
 
     def var(self) -> float:
         """The variance: inf or nan where it does not exist."""
-        raise NotImplementedError
+        mean = self.mean()
+        if not math.isfinite(mean):
+            return abs(mean)
+        return self.expect(lambda x: (x - mean) ** 2, vectorised=True)
 
     def sd(self) -> float:
         """The standard deviation."""
-        return math.sqrt(self.var())
+        return plain(np.sqrt(self.var()))
 
     def median(self) -> float:
         """The value with half of the probability on each side."""
         return self.quantile(0.5)
 
-    def mode(self) -> float:
-        """The value of highest density. Among ties, the one nearest the median."""
-        self._require_proper()
-        x, heights = self._knots
-        tops = x[heights >= heights.max() * (1 - hdr.TIE)] if heights.max() else x[heights == 0]
-        if not self.discrete and self.probability(tops[0], tops[-1]) < 1e-4:
-            return float(x[heights.argmax()])  # the tip of one peak, not a tie
-        median = self.median()
-        tops = np.append(tops, median) if self._height(median) >= heights.max() else tops
-        return tops[np.abs(tops - median).argmin()].item()
-
     def sample(self, size: int, seed: Seed = None) -> Array:
         """An array of `size` independent draws. The same seed gives the same draws."""
-        self._require_proper()
-        return self._sample(checks.size(size), checks.generator(seed))
-
-    def hdr(self, mass: float = 0.95) -> Region:
-        """The highest density region: the shortest set of values that holds `mass`.
-
-        It can touch an edge of the support, and can come in several pieces.
-        Where the density is flat, values nearer the median are taken first.
-        """
-        self._require_proper()
-        find = hdr.discrete if self.discrete else hdr.continuous
-        with np.errstate(all="ignore"):
-            return Region(*find(self, checks.mass(mass)), "HDR")
+        shape = (checks.size(size, math.prod(self.array_shape)), *self.array_shape)
+        return self._ask(self._sample, shape, checks.generator(seed))
 
     def equal_tailed(self, mass: float = 0.95) -> Region:
         """The interval that holds `mass` and leaves out as much below as above."""
@@ -148,53 +150,84 @@ class Distribution(Immutable):
         """The interval that holds `mass` and ends at the top of the support."""
         return self._interval(self.quantile(1 - checks.mass(mass)), self.support[1], "lower limit")
 
-    def transform(self, change: "Transform") -> "Distribution":
+    def transform(self, change: Any) -> "Distribution":
         """The distribution of a function of this parameter; see `course.transforms`."""
-        from course.probability.transforms import change_variable
-
-        return change_variable(self, change)
+        if not hasattr(change, "apply_to"):
+            raise TypeError(
+                f"change must be a Transform, such as transforms.logit, not {change!r:.60}. A "
+                "density needs the inverse and the derivative too. Draws take any function, as "
+                "in Draws(answer.sample(10_000)).transform(function)."
+            )
+        if self.array_shape:
+            self._require_single()
+        return change.apply_to(self).with_notes(self._notes)
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
         from scipy import stats
 
-        self._require_proper()
-
-        def method(function: Callable[[Array], Any]) -> Any:
-            return lambda _, x: function(x)
-
+        self._require_single()
+        if self.discrete:
+            x, _ = self.atoms(NEARLY_ALL)
+            return stats.rv_discrete(values=(x, self.pdf(x)))()
         methods = {
-            "_pdf": method(self.pdf),
-            "_cdf": method(self.cdf),
-            "_ppf": method(self.quantile),
+            "_pdf": lambda _, x: self.pdf(x),
+            "_cdf": lambda _, x: self.cdf(x),
+            "_ppf": lambda _, p: self.quantile(p),
             "_stats": lambda _: (self.mean(), self.var(), None, None),
         }
         return type("Exported", (stats.rv_continuous,), methods)(0, *self.support)()
 
     def __repr__(self) -> str:
         if not self.proper:
-            return f"{self._describe()} (improper)"
-        mean, sd, _ = self._rounded_moments()
-        return "\n".join([f"{self._describe()}: mean {mean}, sd {sd}", *self.notes])
+            return f"{self.description} (improper)"
+        if self.array_shape:
+            return self.description
+        mean, sd, _ = self.rounded_moments()
+        return "\n".join([f"{self.description}: mean {mean}, sd {sd}", *self.notes])
 
-    # What subclasses give, or may improve on.
+    @property
+    def description(self) -> str:
+        """What this is, in a few words."""
+        return type(self).__name__
 
-    def _logpdf(self, x: Any) -> Any:
-        raise NotImplementedError
+    def digits(self) -> int:
+        """How many significant digits of the spread are worth showing."""
+        return 4
 
-    def _cdf(self, x: Any) -> Any:
-        raise NotImplementedError
+    def rounded_moments(self) -> list[str]:
+        """The mean, sd and median as text, to the digits that are worth showing."""
+        mean, sd = self._moments_to_show()
+        # A grid with all its mass in one cell has almost no sd, but its quartiles have a gap.
+        scale = max(sd if math.isfinite(sd) else 0, self.equal_tailed(0.5).length / 2)
+        return [
+            rounded(value, scale, self.digits()) if math.isfinite(value) else "none"
+            for value in (mean, sd, self.median())
+        ]
 
-    def _quantile(self, p: Any) -> Any:
-        raise NotImplementedError
+    def require_proper(self) -> None:
+        """Refuse to go on with an improper prior."""
+        if not self.proper:
+            raise ValueError(
+                f"{self.description} is improper: its density has no finite integral, so it has no "
+                "probabilities, moments or draws. Use it as a prior, and ask the posterior instead."
+            )
+
+    _digits, _rounded_moments, _refuse_improper = (
+        (lambda s: s.digits()),
+        (lambda s: s.rounded_moments()),
+        require_proper,
+    )  # TEMPORARY
+
+    def _describe(self) -> str:  # TEMPORARY
+        return self.description
+
+    # A subclass gives `support`, `_logpdf` and `_cdf`, on arrays. It may improve on the rest.
+
+    _logpdf: Callable[..., Any]
 
     def _sf(self, x: Any) -> Any:
-        """The probability above x."""
         return 1 - self._cdf(x)
-
-    def _isf(self, p: Any) -> Any:
-        """The value with probability p above it."""
-        return self._quantile(1 - p)
 
     def _below(self, x: Any) -> Any:
         """The probability strictly below x."""
@@ -202,62 +235,62 @@ class Distribution(Immutable):
 
     def _from(self, x: Any) -> Any:
         """The probability at or above x."""
-        return self._sf(x) + (self.pdf(x) if self.discrete else 0)
+        return self._sf(np.nextafter(x, -np.inf) if self.discrete else x)
 
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        return self._quantile(rng.random(size))
+    def _quantile(self, p: Any) -> Any:
+        # A sum of probabilities can fall short of p by rounding alone.
+        target = p * (1 - 1e-13) if self.discrete else p
+        return np.where(p == 1, self.support[1], self._search(self._cdf, target))
 
-    def _height(self, x: float) -> float:
-        """Any increasing function of the density: all that an HDR needs to rank values."""
-        return self.pdf(x)
+    def _isf(self, p: Any) -> Any:
+        return np.where(p == 0, self.support[1], self._search(lambda x: -self._sf(x), -p))
 
-    @cached_property
-    def _knots(self) -> tuple[Array, Array]:
-        """Values and their heights, so close that the density is monotonic between neighbours."""
-        return scan(self)
+    def _search(self, rising: Callable[[Array], Any], target: Any) -> Array:
+        return first_reaching(rising, target + np.zeros(self.array_shape), *self.support)
 
-    def _atoms(self, mass: float) -> tuple[Array, Array]:
-        """If discrete: every value that could be in the HDR of `mass`, and its probability."""
-        return self._knots
+    def _sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return self._quantile(rng.random(shape))
 
-    @property
-    def _grain(self) -> float:
-        """The smallest step that the cdf can take."""
-        return 1e-15
+    def _log_tail(self, x: Any, upper: bool) -> Any:
+        tail, rest = (self._sf, self._cdf) if upper else (self._cdf, self._sf)
+        mass = np.asarray(tail(x))
+        logs = np.where(mass > 0.5, np.log1p(-rest(x)), np.log(mass))
+        lost = (mass < UNDERFLOW) & (x > self.support[0]) & (x < self.support[1])
+        return np.where(lost, self._log_far_tail(x, upper), logs) if lost.any() else logs
 
-    def _describe(self) -> str:
-        return type(self).__name__
+    def _log_far_tail(self, x: Any, upper: bool) -> Any:
+        if not self.discrete:
+            return log_far_tail(self.logpdf, x, self.support[upper], self._quantile(np.array(0.5)))
+        steps = np.arange(1, FAR_TERMS) if upper else -np.arange(FAR_TERMS)
+        values = np.add.outer(steps, np.floor(x) + np.zeros(self.array_shape))
+        return special.logsumexp(self.logpdf(values), axis=0)
 
-    def _digits(self) -> int:
-        """How many significant digits of the spread are worth showing."""
-        return 4
+    def _expect(self, f: Callable[[Array], Array]) -> float:
+        if not self.discrete:
+            return expectation(f, self.pdf, self.knots[0], self.support)
+        x, _ = self.atoms(NEARLY_ALL)
+        x = x[self.pdf(x) > 0]
+        return f(x) @ self.pdf(x)
 
-    def _rounded_moments(self) -> list[str]:
-        sd = self.sd()
-        # A grid with all its mass in one cell has almost no sd, but its quartiles have a gap.
-        scale = max(sd if math.isfinite(sd) else 0, self.equal_tailed(0.5).length / 2)
-        return [
-            rounded(value, scale, self._digits()) if math.isfinite(value) else "none"
-            for value in (self.mean(), sd, self.median())
-        ]
+    def _moments_to_show(self) -> tuple[float, float]:
+        return self.mean(), self.sd()
+
+    @np.errstate(all="ignore")
+    def _ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
+        self.require_proper()
+        return plain(question(*arguments))
 
     def _interval(self, low: float, high: float, kind: str) -> Region:
-        return Region([(low, high)], self.probability(low, high), kind)
+        return Region([(low, high)], self.probability(low, high), kind, self._notes)
 
-    def _require_proper(self) -> None:
-        if not self.proper:
-            self._refuse_improper()
-
-    def _refuse_improper(self) -> NoReturn:
-        raise ValueError(
-            f"{self._describe()} is improper: its density has no finite integral, so it has no "
-            "probabilities, moments or draws. Use it as a prior, and ask the posterior instead."
-        )
-
-
-def plain(values: Any) -> Any:
-    """An array as it is, but one value as a Python number, which shows more simply."""
-    return values if np.ndim(values) else np.asarray(values).item()
+    def _require_single(self) -> None:
+        self.require_proper()
+        if self.array_shape:
+            raise ValueError(
+                f"{self.description} has arrays of parameters, so it is "
+                f"{math.prod(self.array_shape):,} distributions, and this question is about one. "
+                "Give each parameter as one number."
+            )
 
 
 def summary(answers: dict[str, Distribution], mass: float = 0.95) -> Table:
@@ -269,15 +302,25 @@ def summary(answers: dict[str, Distribution], mass: float = 0.95) -> Table:
     prior      0.5000  0.2236  0.5000  [0.0943, 0.9057]
     posterior  0.6250  0.1614  0.6359  [0.3154, 0.9195]
     """
+    rows, notes = {}, []
     for name, answer in answers.items():
-        if not isinstance(answer, Distribution):
-            raise TypeError(
-                f"{name!r} must be a one-parameter answer, not a {type(answer).__name__}. "
-                'Pick a parameter, as in result["theta"], or wrap an array in Draws(...).'
-            )
-    rows = {
-        name: [*answer._rounded_moments(), answer.hdr(mass).text(answer._digits())]
-        for name, answer in answers.items()
-    }
-    notes = [f"{name}: {note}" for name, answer in answers.items() for note in answer.notes]
+        region = one_parameter(repr(name), answer).hdr(mass)
+        rows[name] = [*answer.rounded_moments(), region.text(answer.digits())]
+        notes += [f"{name}: {note}" for note in answer.notes]
     return Table(rows, ["mean", "sd", "median", f"{percent(mass)} HDR"], notes)
+
+
+def one_parameter(name: str, answer: Any) -> Distribution:
+    """`answer` itself if it is about one parameter, or else an error that says what to write."""
+    if isinstance(answer, Distribution):
+        return answer
+    cure = 'Pick a parameter, as in result["theta"], or wrap an array in Draws(...).'
+    if type(answer).__module__.startswith("scipy."):
+        cure = "Wrap a scipy distribution in from_scipy(...)."
+    raise TypeError(f"{name} must be a one-parameter answer, not a {type(answer).__name__}. {cure}")
+
+
+def _probabilities(p: ArrayLike) -> Array:
+    p = checks.numbers("p", p)
+    checks.require((p >= 0) & (p <= 1), "p", p, "probabilities from 0 to 1")
+    return p

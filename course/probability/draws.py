@@ -3,23 +3,34 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from course.probability.answer import one_by_one
 from course.probability.distribution import Distribution
 from course.probability.families.discrete import Discrete
 from course.probability.numerics.smoothing import smooth
+from course.probability.numerics.water_line import TIE, union
+from course.probability.region import Region
+from course.probability.transforms import Transform
 from course.support import checks
 from course.support.checks import Array, Bound
+
+FEW_VALUES = 30  # below this many different values, each one's own frequency is worth having
+RECURRING = 10  # draws for each of those few values, which no density would give
+# A point mass holds this share of the draws, and so many times as many as a typical value does.
+POINT_SHARE, POINT_REPEATS = 0.01, 20
+ENOUGH_FOR_TAILS = 400  # draws, below which a skewed sample can pass for a heavy-tailed one
 
 
 class Draws(Distribution):
     """An array of draws, as a distribution. `values` keeps the shape it was given.
 
     Moments and probabilities are averages over the draws. The density, mode and HDR come from
-    a smooth curve that stays inside `bounds`. Draws of whole numbers are discrete.
+    a smooth curve that stays inside `bounds`, after any `point_masses`. Draws of whole numbers,
+    or of a few values that keep recurring, are discrete.
 
     >>> Draws([0.2, 0.4, 0.6, 0.8]).probability(high=0.5)
     0.5
@@ -29,47 +40,161 @@ class Draws(Distribution):
         checked = np.atleast_1d(checks.numbers("values", values))
         if not checked.size:
             raise ValueError("values must hold at least one draw, but it is empty")
-        self._whole = np.asarray(values).dtype.kind in "iub" or _are_counts(checked)
-        self.values = checked.astype(np.int64) if self._whole else checked
+        self.values = np.array(values, dtype=np.int64, ndmin=1) if checks.whole(values) else checked
         self.values.flags.writeable = False
         self.support = low, high = checks.bound("bounds", bounds)
-        checks.require(
-            (checked >= low) & (checked <= high), "values", checked, f"draws in {bounds}"
-        )
+        inside = (checked >= low) & (checked <= high)
+        checks.require(inside, "values", checked, f"draws in {bounds}")
+
+    @cached_property
+    def are_counts(self) -> bool:
+        """Whether the draws are integers, or floats that are whole and repeat as counts do."""
+        if checks.whole(self.values):
+            return True
+        if np.any(self.values % 1) or np.abs(self.values).max() > 2**52:  # all floats so large are
+            return False
+        return len(self._tally[0]) <= self.values.size / 2
+
+    @cached_property
+    def discrete(self) -> bool:  # type: ignore[override]
+        different = len(self._tally[0])
+        recurring = different < min(FEW_VALUES, self.values.size / RECURRING)
+        return self.are_counts or recurring or different == 1
+
+    @cached_property
+    def point_masses(self) -> dict[float, float]:
+        """Among continuous draws, the values that have a probability of their own, largest first.
+
+        >>> Draws(np.maximum(np.linspace(-1, 3, 100), 0)).point_masses
+        {0.0: 0.25}
+        """
+        values, counts = self._tally
+        heavy = counts >= max(POINT_SHARE * self.values.size, POINT_REPEATS * np.median(counts))
+        order = np.flatnonzero(heavy)[np.argsort(-counts[heavy], kind="stable")]
+        return {values[i].item(): int(counts[i]) / self.values.size for i in order}
+
+    @cached_property
+    def heavy_tailed(self) -> bool:
+        """Whether a tail falls so slowly that the mean may not exist, as a Cauchy's does not.
+
+        Hill (1975) estimates k in a tail x^(-1/k). There is no mean from k = 1, and by Vehtari
+        et al. (2024), "Pareto smoothed importance sampling", no usable estimate past 0.7.
+        """
+        if self.values.size < ENOUGH_FOR_TAILS or np.isfinite(self.support).all():
+            return False
+        gaps = np.sort(np.abs(self._sorted - self.median()))[::-1]
+        root = math.isqrt(self.values.size)
+
+        def k(largest: int) -> float:
+            return np.log(gaps[:largest] / gaps[largest]).mean() if gaps[largest] else 0
+
+        # A small, distant peak looks heavy too, but not among its own draws.
+        return bool(k(3 * root) > 0.7 and k(root) > 0.6 and k(root // 2) > 0.4)
 
     @property
-    def discrete(self) -> bool:
-        return self._whole or self._sorted[0] == self._sorted[-1]
+    def notes(self) -> list[str]:
+        if not self.heavy_tailed:
+            return super().notes
+        warning = "The tails are too heavy for a mean or an sd. Report the median and an interval."
+        return [*super().notes, warning]
 
     def mean(self) -> float:
-        return float(self.values.mean())
+        # Rounding must not move the mean of a constant off that constant.
+        return float(np.clip(self.values.mean(), self.values.min(), self.values.max()))
 
     def var(self) -> float:
         """The sample variance, with n - 1 in its denominator."""
-        return float(self.values.var(ddof=1)) if self.values.size > 1 else math.nan
+        squares = float(np.square(self.values - self.mean()).sum())
+        return squares / (self.values.size - 1) if self.values.size > 1 else math.nan
 
     def mcse(self) -> float:
         """The Monte Carlo standard error of the mean, if the draws are independent."""
         return self.sd() / math.sqrt(self.values.size)
 
-    def transform(self, change: Callable[[Array], Any]) -> "Draws":
-        """Apply any function to each draw. A `course.transforms` change maps the bounds too."""
-        return Draws(*self._mapped(change))
+    def mode(self) -> float:
+        if self.point_masses and not self.discrete:
+            return next(iter(self.point_masses))
+        return super().mode()
 
-    def to_scipy(self) -> Any:
-        return self._table.to_scipy() if self.discrete else super().to_scipy()
+    def hdr(self, mass: float = 0.95) -> Region:
+        """The highest density region. Point masses come first, since they take up no length."""
+        if self.discrete or not self.point_masses or checks.mass(mass) == 1:
+            return super().hdr(mass)
+        pieces, held = [], 0.0
+        for value, share in self.point_masses.items():
+            if held < mass * (1 - TIE):
+                pieces.append((value, value))
+                held += share
+        if held < mass * (1 - TIE):
+            pieces = union(pieces + self._spread.hdr((mass - held) / (1 - held)).intervals)
+        return Region(pieces, self._held(pieces), "HDR", self._notes)
 
-    def _mapped(self, change: Callable[[Array], Any]) -> tuple[Array, Bound | None]:
-        from course.probability.transforms import Transform
+    def transform(self, change: Callable[[Any], Any]) -> Self:
+        """Apply any function to each draw in turn. A `course.transforms` change maps bounds too."""
+        return type(self)(*self._mapped(change)).with_notes(self._notes)
 
-        bounds = change.image(self.support) if isinstance(change, Transform) else None
-        return change(self.values), bounds
+    def _mapped(self, change: Callable[[Any], Any]) -> tuple[Array, Bound | None]:
+        if isinstance(change, Transform):
+            values, (low, high) = change(self.values), change.image(self.support)
+            # The bounds carry over only if the change is monotone between them.
+            return values, (low, high) if low <= values.min() and values.max() <= high else None
+        values = [change(value) for value in one_by_one(self.values.ravel())]
+        return np.reshape(values, self.values.shape), None
+
+    @property
+    def description(self) -> str:
+        return f"{self.values.size:,} draws"
+
+    def digits(self) -> int:
+        """Digits down to the first that the Monte Carlo error makes uncertain."""
+        sd, error = self.sd(), self.mcse()
+        if sd == 0:
+            return 7
+        if not (sd > 0 and error > 0):
+            return 2
+        return max(1, 1 + math.floor(math.log10(sd)) - math.floor(math.log10(error)))
+
+    @cached_property
+    def knots(self) -> tuple[Array, Array]:
+        if self.discrete:
+            x, heights = self._table.knots
+            if len(self._tally[0]) < FEW_VALUES:
+                return x, heights
+            # Among many values, chance decides which of two neighbours was drawn more often.
+            smoothed = np.interp(x, *smooth(self.values.ravel(), (-math.inf, math.inf)))
+            return x, np.where(np.isin(x, list(self.point_masses)), heights, smoothed)
+        if not self.point_masses:
+            return smooth(self.values.ravel(), self.support)
+        x, heights = smooth(self._spread.values, self.support)
+        return x, heights * self._spread.values.size / self.values.size
+
+    @cached_property
+    def _spread(self) -> "Draws":
+        """The draws that are at no point mass."""
+        return Draws(self.values[~np.isin(self.values, list(self.point_masses))], self.support)
+
+    @cached_property
+    def _sorted(self) -> Array:
+        return np.sort(self.values, axis=None)
+
+    @cached_property
+    def _tally(self) -> tuple[Array, Array]:
+        return np.unique(self._sorted, return_counts=True)
+
+    @cached_property
+    def _table(self) -> Discrete:
+        values, counts = self._tally
+        if not self.are_counts:
+            return Discrete(values, counts)
+        # An unseen count in each gap keeps a run from bridging it without cause.
+        padded = np.union1d(values, (values[:-1] + values[1:]) // 2)
+        return Discrete(padded, np.bincount(padded.searchsorted(values), counts))
 
     def _logpdf(self, x: Any) -> Any:
-        return self._table._logpdf(x) if self.discrete else np.log(self._height(x))
+        return self._table.logpdf(x) if self.discrete else np.log(self._height(x))
 
     def _height(self, x: Any) -> Any:
-        return np.interp(x, *self._knots, left=0, right=0)
+        return np.interp(x, *self.knots, left=0, right=0)
 
     def _cdf(self, x: Any) -> Any:
         return self._sorted.searchsorted(x, side="right") / self.values.size
@@ -82,51 +207,20 @@ class Draws(Distribution):
 
     def _quantile(self, p: Any) -> Any:
         if self.discrete:
-            return self._table._quantile(p)
+            return self._table.quantile(p)
         return np.interp(p * (self.values.size - 1), np.arange(self.values.size), self._sorted)
 
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        return rng.choice(self.values.ravel(), size)
+    def _log_far_tail(self, x: Any, upper: bool) -> Any:
+        return -np.inf  # no draw is there
 
-    @cached_property
-    def _sorted(self) -> Array:
-        return np.sort(self.values, axis=None)
+    def _sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return rng.choice(self.values.ravel(), shape)
 
-    @cached_property
-    def _table(self) -> Discrete:
-        values, counts = np.unique(self.values, return_counts=True)
-        low, high = values[0], values[-1]
-        if self._whole and high - low < 1_000_000:  # so that a run never bridges an unseen value
-            return Discrete(np.arange(low, high + 1), np.bincount(self.values.ravel() - low))
-        return Discrete(values, counts)
+    def _expect(self, f: Callable[[Array], Array]) -> float:
+        return f(self.values.ravel()).mean()
 
-    @cached_property
-    def _knots(self) -> tuple[Array, Array]:
-        if not self.discrete:
-            return smooth(self.values.ravel(), self.support)
-        values, probabilities = self._table._knots
-        if np.count_nonzero(probabilities) < max(30, len(values) / 20):
-            return values, probabilities
-        # Among many values, chance decides which of two neighbours was drawn more often.
-        return values, np.interp(values, *smooth(self.values.ravel(), (-math.inf, math.inf)))
+    def _allowed_miss(self, mass: float) -> float:
+        return super()._allowed_miss(mass) + 1 / self.values.size
 
-    @property
-    def _grain(self) -> float:
-        return 1 / self.values.size
-
-    def _describe(self) -> str:
-        return f"{self.values.size:,} draws"
-
-    def _digits(self) -> int:
-        """Digits down to the first that the Monte Carlo error makes uncertain."""
-        sd, error = self.sd(), self.mcse()
-        if not (sd > 0 and error > 0):
-            return 2
-        return max(1, 1 + math.floor(math.log10(sd)) - math.floor(math.log10(error)))
-
-
-def _are_counts(values: Array) -> bool:
-    """Whether floats are whole numbers that repeat, which draws from a density never are."""
-    if np.any(values != values.round()) or np.abs(values).max() > 2**31:
-        return False
-    return 1 < len(np.unique(values)) <= values.size / 2
+    def _moments_to_show(self) -> tuple[float, float]:
+        return (math.nan, math.nan) if self.heavy_tailed else (self.mean(), self.sd())

@@ -1,125 +1,129 @@
 """Highest density regions: lower a water line until the land above it holds the mass."""
 
-import bisect
 import math
 from collections.abc import Callable
-from functools import cache
-from typing import TYPE_CHECKING, TypeAlias
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from scipy.optimize import brentq
 
+from course.probability.answer import Answer
+from course.probability.numerics.scan import TAILS, scan
+from course.probability.numerics.water_line import TIE, Intervals, Landscape, root, union
+from course.probability.region import Region
+from course.support import checks
 from course.support.checks import Array
 
-if TYPE_CHECKING:
-    from course.probability.distribution import Distribution
-
-Intervals: TypeAlias = list[tuple[float, float]]
-
-TIE = 1e-12  # heights that differ by less than this fraction count as equal
-HUGE = 1e300  # stands in for an infinite height, which root finders cannot use
+MASS_ERROR = 1e-10  # as a share of the mass or of the rest; a larger miss means flat ground
+ONE_PEAK = 1e-4  # equally high values with less mass than this between them are one peak's tip
 
 
-def continuous(answer: "Distribution", mass: float) -> tuple[Intervals, float]:
-    """The HDR of a density, and the mass that it holds."""
-    if mass == 1:
-        return [answer.support], 1.0
-    x, heights = answer._knots
-    heights, height = heights.clip(-HUGE, HUGE), answer._height
+class HighestDensity(Answer):
+    """The questions about where a density is highest. `Distribution` adds all the others."""
 
-    def depth(value: float, level: float) -> float:
-        gap = level - height(value)
-        return gap if -HUGE < gap < HUGE else math.copysign(HUGE, gap)
+    def hdr(self, mass: float = 0.95) -> Region:
+        """The highest density region: the shortest set of values that holds `mass`.
 
-    @cache
-    def above(level: float) -> Intervals:
-        """Where the height reaches `level`. A shore lies between each wet and dry knot."""
-        dry = heights >= level
-        shores = [
-            _root(depth, x[i], x[i + 1], level) for i in (dry[:-1] != dry[1:]).nonzero()[0].tolist()
-        ]
-        ends = [float(x[0])] * bool(dry[0]) + shores + [float(x[-1])] * bool(dry[-1])
-        return list(zip(ends[::2], ends[1::2], strict=True))
+        It can touch an edge of the support, and can come in several pieces. Where the density
+        is flat, values nearer the median are taken first. The definition follows Hyndman
+        (1996), "Computing and graphing highest density regions".
 
-    tried: dict[float, float] = {}
+        >>> from course import Beta
+        >>> Beta(0.5, 0.5).hdr(0.9)
+        90% HDR: [0, 0.4218] and [0.5782, 1]
+        """
+        self._require_single()
+        mass = checks.mass(mass)
+        if mass == 1:
+            return Region([self.support], 1.0, "HDR", self._notes)
+        if self.discrete:
+            return self._most_probable_values(mass)
 
-    def excess(level: float) -> float:
-        if level not in tried:
-            tried[level] = _held(answer, above(level)) - mass
-        return tried[level]
+        def excess(h: float) -> float:
+            dry = land.above(h)  # R(h) = {θ : p(θ) ≥ h}
+            return self._held(dry) - mass  # ∫ p(θ) dθ over R(h), less the mass wanted
 
-    # Find the two knot heights that the water line lies between, and then the line itself.
-    levels = _levels(heights)
-    k = bisect.bisect(levels, 0.0, lo=1, hi=len(levels) - 1, key=lambda level: -excess(level))
-    low, high = levels[k - 1], levels[k]
-    level_ground = k % 2  # both lie by one group of equal heights
-    if excess(low) > 0 > excess(high) and not level_ground:
-        _root(excess, low, high, tolerance=1e-14 * min(high - low, abs(high)))
+        with np.errstate(all="ignore"):
+            land = Landscape(self._height, *self.knots)
+            h, just_above = land.solve(excess, self._allowed_miss(mass))  # excess(h) = 0
+            dry = land.above(h)
+            if h < just_above:  # the water has met flat ground, and only part of it is needed
+                dry = self._share_flat_ground(land.above(just_above), dry, mass)
+            return Region(dry, self._held(dry), "HDR", self._notes)
 
-    # If the mass jumps past its target, the line has met ground that is flat to within rounding.
-    best = min(tried, key=lambda level: abs(tried[level]))
-    too_low = [level for level in tried if tried[level] > 0]
-    too_high = [level for level in tried if tried[level] < 0]
-    region = above(best)
-    if abs(tried[best]) > 1e-10 * min(mass, 1 - mass) + answer._grain and too_low and too_high:
-        region = _break_tie(answer, above(min(too_high)), above(max(too_low)), mass)
-    return region, _held(answer, region)
+    @np.errstate(all="ignore")
+    def mode(self) -> float:
+        """The value of highest density. Among ties, the one nearest the median."""
+        self._require_single()
+        x, heights = self.knots
+        tops = x[heights >= heights.max() * (1 - TIE)]
+        if not self.discrete and self._held([(tops[0], tops[-1])]) < ONE_PEAK:
+            return float(x[heights.argmax()])
+        median = self.quantile(0.5)
+        if not self.discrete and self._height(median) >= heights.max():
+            return median
+        return tops[np.abs(tops - median).argmin()].item()
 
+    def _most_probable_values(self, mass: float) -> Region:
+        """Take values from the most probable down, until they hold at least `mass`."""
+        x, heights = self.atoms(mass)
+        with np.errstate(divide="ignore"):
+            ranks = np.round(np.log(heights), 10)  # so that rounding error does not decide ties
+        order = np.lexsort((np.abs(x - self.quantile(0.5)), -ranks))
+        held = self.pdf(x)[order].cumsum()
+        last = min(int(held.searchsorted(mass * (1 - TIE))), len(x) - 1)
+        taken = np.sort(order[: last + 1])
+        runs = np.split(x[taken], (np.diff(taken) > 1).nonzero()[0] + 1)
+        intervals = [(run[0].item(), run[-1].item()) for run in runs]
+        return Region(intervals, float(held[last]), "HDR", self._notes)
 
-def discrete(answer: "Distribution", mass: float) -> tuple[Intervals, float]:
-    """The fewest values that hold at least `mass`, as inclusive runs, and what they hold."""
-    if mass == 1:
-        return [answer.support], 1.0
-    x, heights = answer._atoms(mass)
-    ranks = np.round(np.log(heights), 10)  # so that rounding error does not decide ties
-    order = np.lexsort((np.abs(x - answer.median()), -ranks))
-    held = answer.pdf(x)[order].cumsum()
-    last = min(int(held.searchsorted(mass * (1 - TIE))), len(x) - 1)
-    taken = np.sort(order[: last + 1])
-    runs = np.split(x[taken], (np.diff(taken) > 1).nonzero()[0] + 1)
-    return [(run[0].item(), run[-1].item()) for run in runs], float(held[last])
+    def _share_flat_ground(self, inner: Intervals, outer: Intervals, mass: float) -> Intervals:
+        """Add to `inner` as much of `outer` as `mass` needs, working outwards from the median."""
 
+        def region(reach: float) -> Intervals:
+            left, right = self.quantile([0.5 - reach, 0.5 + reach]).tolist()
+            added = [(max(low, left), min(high, right)) for low, high in outer]
+            return union(inner + [(low, high) for low, high in added if low < high])
 
-def _levels(heights: Array) -> list[float]:
-    """In rising order, a level just below and a level just above each group of equal heights."""
-    ordered = np.sort(heights)
-    margin = TIE * np.abs(ordered) + 1 / HUGE
-    under, over = ordered - margin, ordered + margin
-    apart = over[:-1] < under[1:]
-    return np.sort(
-        np.concatenate([under[:1], over[:-1][apart], under[1:][apart], over[-1:]])
-    ).tolist()
+        reach = root(lambda reach: self._held(region(reach)) - mass, 0, 0.5, tolerance=1e-16)
+        return region(reach) or outer
 
+    # What a distribution must give.
 
-def _break_tie(
-    answer: "Distribution", inner: Intervals, outer: Intervals, mass: float
-) -> Intervals:
-    """Add to `inner` as much of `outer` as `mass` needs, working outwards from the median."""
+    support: tuple[float, float]
+    discrete = False
+    pdf: Callable[..., Any]
+    quantile: Callable[..., Any]
+    _cdf: Callable[..., Any]
+    _below: Callable[..., Any]
+    _quantile: Callable[..., Any]
+    _isf: Callable[..., Any]
+    _require_single: Callable[..., None]
 
-    def region(reach: float) -> Intervals:
-        left, right = answer.quantile([0.5 - reach, 0.5 + reach]).tolist()
-        added = [(max(low, left), min(high, right)) for low, high in outer]
-        merged: Intervals = []
-        for low, high in sorted(inner + [(low, high) for low, high in added if low < high]):
-            if merged and low <= merged[-1][1]:
-                merged[-1] = (merged[-1][0], max(high, merged[-1][1]))
-            else:
-                merged.append((low, high))
-        return merged
+    # What it may improve on.
 
-    reach = _root(lambda reach: _held(answer, region(reach)) - mass, 0, 0.5, tolerance=1e-16)
-    return region(reach) or outer
+    @cached_property
+    def knots(self) -> tuple[Array, Array]:
+        """Values and their heights, so close that the density is monotonic between neighbours."""
+        return self.atoms(0.5) if self.discrete else scan(self.pdf, self._cdf, self._landmarks())
 
+    def atoms(self, mass: float) -> tuple[Array, Array]:
+        """If discrete: every value that could be in the HDR of `mass`, and its height."""
+        return self.knots
 
-def _held(answer: "Distribution", intervals: Intervals) -> float:
-    return math.fsum(answer._cdf(high) - answer._below(low) for low, high in intervals)
+    def _landmarks(self) -> Array:
+        """The finite edges of the support, and quantiles from deep in one tail to the other."""
+        with np.errstate(all="ignore"):
+            x = np.concatenate([self.support, self._quantile(TAILS), self._isf(TAILS)])
+        return np.unique(x[np.isfinite(x)].clip(*self.support))
 
+    def _height(self, x: float) -> float:
+        """Any increasing function of the density: all that an HDR needs to rank values."""
+        return self.pdf(x)
 
-def _root(
-    f: Callable[..., float], low: float, high: float, *args: float, tolerance: float = 0
-) -> float:
-    """Where f changes sign. If rounding hides the change, the end at which f is nearer zero."""
-    try:
-        return brentq(f, low, high, args, xtol=tolerance + 1e-322, maxiter=5000)
-    except ValueError:
-        return float(min(low, high, key=lambda end: abs(f(end, *args))))
+    def _held(self, intervals: Intervals) -> float:
+        return math.fsum(self._cdf(high) - self._below(low) for low, high in intervals)
+
+    def _allowed_miss(self, mass: float) -> float:
+        """How far a region's mass may be from `mass` through rounding alone."""
+        return MASS_ERROR * min(mass, 1 - mass) + 1e-15

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 from scipy import special
 
-from course.probability.distribution import Immutable
+from course.probability.answer import Immutable
 from course.support import checks
 from course.support.checks import Array
 from course.support.text import ShownAsTable, Table
@@ -31,7 +31,15 @@ class Hypotheses(Immutable, ShownAsTable, Mapping[str, float]):
         }
         _require_total("probabilities", math.fsum(self._probabilities.values()))
         # The logs remember a hypothesis whose probability has underflowed, so it can come back.
-        self._logs = special.xlogy(1, list(self.values())) if _logs is None else _logs
+        self.logs = special.xlogy(1, list(self.values())) if _logs is None else _logs
+
+    @classmethod
+    def from_logs(cls, log_weights: Mapping[str, float]) -> "Hypotheses":
+        """Probabilities in proportion to the exponentials of `log_weights`."""
+        if all(value == -np.inf for value in log_weights.values()):
+            raise ValueError("the data are impossible under every hypothesis")
+        logs = special.log_softmax(list(log_weights.values()))
+        return cls(dict(zip(log_weights, np.exp(logs), strict=True)), _logs=logs)
 
     def __getitem__(self, name: str) -> float:
         if name not in self._probabilities:
@@ -47,7 +55,7 @@ class Hypotheses(Immutable, ShownAsTable, Mapping[str, float]):
     def table(self) -> Table:
         return Table({name: [value] for name, value in self.items()}, ["probability"])
 
-    def _log_joint(self, likelihoods: Mapping[str, float]) -> Array:
+    def log_joint(self, likelihoods: Mapping[str, float]) -> Array:
         """ln Pr(H, D) for each hypothesis H, from Pr(D | H)."""
         if not isinstance(likelihoods, Mapping) or set(likelihoods) != set(self):
             raise ValueError(
@@ -58,17 +66,16 @@ class Hypotheses(Immutable, ShownAsTable, Mapping[str, float]):
             checks.positive(f"the likelihood of {name!r}", likelihoods[name], or_zero=True)
             for name in self
         ]
-        return self._logs + special.xlogy(1, values)
+        return self.logs + special.xlogy(1, values)
 
-    def _given(self, likelihoods: Mapping[str, float]) -> "Hypotheses":
-        """Bayes's theorem."""
-        return self._from_logs(self._log_joint(likelihoods))
+    def given(self, likelihoods: Mapping[str, float]) -> "Hypotheses":
+        """Bayes's theorem: the probabilities after data D, from Pr(D | H) for each hypothesis."""
+        return self.from_logs(dict(zip(self, self.log_joint(likelihoods), strict=True)))
 
-    def _from_logs(self, log_joint: Array) -> "Hypotheses":
-        if np.all(log_joint == -np.inf):
-            raise ValueError("the data are impossible under every hypothesis")
-        logs = special.log_softmax(log_joint)
-        return Hypotheses(dict(zip(self, np.exp(logs), strict=True)), _logs=logs)
+    _given, _log_joint, _logs = given, log_joint, property(lambda self: self.logs)  # TEMPORARY
+
+    def _from_logs(self, logs: Array) -> "Hypotheses":  # TEMPORARY
+        return self.from_logs(dict(zip(self, logs, strict=True)))
 
 
 def population(
@@ -87,7 +94,7 @@ def population(
     size = checks.count("size", size, least=1)
     if not isinstance(prior, Hypotheses):
         raise TypeError(f"prior must be Hypotheses({{...}}), not {prior!r:.60}")
-    counts = size * np.exp([prior._log_joint(outcome) for outcome in outcomes.values()]).T
+    counts = size * np.exp([prior.log_joint(outcome) for outcome in outcomes.values()]).T
     for name in prior:
         total = math.fsum(outcome[name] for outcome in outcomes.values())
         _require_total(f"the outcomes' probabilities given {name!r}", total)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from course.probability.distribution import plain
+from course.probability.answer import plain
 
 
 def reparametrise(

@@ -3,11 +3,15 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
 
-from course.probability.joint import Joint, JointDraws, Layout
-from course.probability.tabulated import Cells, Tabulated
+from course.probability.answer import Notes
+from course.probability.distribution import Distribution
+from course.probability.joint import Joint, JointDraws
+from course.probability.layout import Layout
+from course.probability.tabulated import Cells, Tabulated, TabulatedValues
 from course.support import checks
 from course.support.checks import Array, Seed
 
@@ -16,17 +20,20 @@ class JointGrid(Joint):
     """`densities[i, j]` is the normalised density at `axes[first][i]` and `axes[second][j]`.
 
     `log_evidence` is the log of the integral of the model over the grid. It is the evidence
-    if the model is a normalised prior times the full likelihood.
+    if the model is a normalised prior times the full likelihood. Along an axis of integers it is
+    a sum, and the densities are probabilities.
+
+    >>> from course import grid
+    >>> result = grid(lambda a, b: -(a**2 + (b - a) ** 2) / 2, {"a": (-8, 8), "b": (-9, 9)})
+    >>> round(result["b"].var(), 3), round(result.slice(a=1)["b"].var(), 3)
+    (2.0, 1.0)
     """
 
     def __init__(
-        self,
-        cells: dict[str, Cells],
-        densities: Array,
-        log_evidence: float,
-        notes: Callable[[], list[str]] = list,
+        self, cells: dict[str, Cells], densities: Array, log_evidence: float, notes: Notes = list
     ) -> None:
-        self.layout = Layout(dict.fromkeys(cells, ()))
+        whole = [name for name, axis in cells.items() if axis.discrete]
+        self.layout = Layout(dict.fromkeys(cells, ()), whole)
         self.cells, self.densities, self.log_evidence = cells, densities, log_evidence
         self.axes = {name: axis.points for name, axis in cells.items()}
         self._notes = notes
@@ -46,10 +53,6 @@ class JointGrid(Joint):
         return cls(cells, densities, float(top + math.log(total)))
 
     @property
-    def notes(self) -> list[str]:
-        return self._notes()
-
-    @property
     def masses(self) -> Array:
         """The probability of each cell."""
         widths = [axis.widths for axis in self.cells.values()]
@@ -61,7 +64,16 @@ class JointGrid(Joint):
         index = np.unravel_index(self.densities.argmax(), self.densities.shape)
         return np.array([points[i] for points, i in zip(self.axes.values(), index, strict=True)])
 
+    def expect(self, function: Callable[..., Any]) -> float:
+        """The mean of a function of the parameters, as a sum over the grid."""
+        kept = self.marginal(*self.layout.taken_by(function))
+        masses = kept.masses
+        indices = zip(kept.axes.values(), masses.nonzero(), strict=True)
+        points = np.column_stack([axis[index] for axis, index in indices])
+        return float(JointDraws(kept.layout, points).apply(function) @ masses[masses > 0])
+
     def cov(self) -> Array:
+        """The covariance matrix."""
         cov = np.diag([self[name].var() for name in self])
         levers = [(self.axes[name] - self[name].mean()) * self.cells[name].widths for name in self]
         for i, j in zip(*np.triu_indices(len(cov), 1), strict=True):
@@ -84,7 +96,8 @@ class JointGrid(Joint):
 
         Log densities are interpolated between grid points, unless `nearest` is true.
         """
-        cells, logs = dict(self.cells), _log(self.densities)
+        with np.errstate(divide="ignore"):
+            cells, logs = dict(self.cells), np.log(self.densities)
         if len(fixed) >= len(cells):
             raise ValueError(f"a slice must leave one of {self.labels} free")
         for name, value in fixed.items():
@@ -95,6 +108,8 @@ class JointGrid(Joint):
                     f"{name} = {value} is off the grid, which runs from {axis.edges[0]:g} "
                     f"to {axis.edges[-1]:g}"
                 )
+            if axis.discrete and value not in axis.points:
+                raise ValueError(f"{name} = {value} is not one of the whole numbers on its axis")
             position = np.interp(value, axis.points, np.arange(len(axis.points)))
             i, part = divmod(round(position, 0 if nearest else 9), 1)
             lower = logs.take(int(i), k)
@@ -108,7 +123,7 @@ class JointGrid(Joint):
         targets = [checks.mass(mass) for mass in masses]
         densities, weights = self.densities.ravel(), self.masses.ravel()
         # The leading bits of a positive float put it in order, so only one bin needs sorting.
-        bins = densities.view(np.int64) >> 46
+        bins = (densities.view(np.int64) >> 46).astype(np.intp)
         from_top = np.append(0, np.bincount(bins, weights)[::-1].cumsum())
         levels = []
         for target in targets:
@@ -128,19 +143,18 @@ class JointGrid(Joint):
             axis.jitter(index, rng) if jitter else axis.points[index]
             for axis, index in zip(self.cells.values(), indices, strict=True)
         ]
-        bounds = np.array([axis.edges[[0, -1]] for axis in self.cells.values()])
-        return JointDraws(self.layout, np.column_stack(columns), bounds)
+        return self._as_draws(np.column_stack(columns).astype(float, copy=False))
 
     @cached_property
-    def _marginals(self) -> list[Tabulated]:
+    def _marginals(self) -> list[Distribution]:
         return [
-            Tabulated(
-                axis, _integrate(self.densities, self.cells, (name,)) * axis.widths, self._notes
+            (TabulatedValues if axis.discrete else Tabulated)(
+                axis, _integrate(self.densities, self.cells, (name,)) * axis.widths
             )
             for name, axis in self.cells.items()
         ]
 
-    def _marginal(self, i: int) -> Tabulated:
+    def _marginal(self, i: int) -> Distribution:
         return self._marginals[i]
 
     def _describe(self) -> str:
@@ -153,8 +167,3 @@ def _integrate(densities: Array, cells: dict[str, Cells], keep: Sequence[str]) -
         if name not in keep:
             densities = np.einsum("...i,i->...", np.moveaxis(densities, k, -1), axis.widths)
     return densities
-
-
-def _log(values: Array) -> Array:
-    with np.errstate(divide="ignore"):
-        return np.log(values)

@@ -1,9 +1,10 @@
 """A set of parameter values that holds a known probability."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from course.support.text import percent, rounded
+from course.probability.answer import Notes
+from course.support.text import formatted, percent, rounded
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,6 +23,12 @@ class Region:
     intervals: list[tuple[float, float]]
     mass: float
     kind: str
+    _notes: Notes = field(default=list, compare=False)
+
+    @property
+    def notes(self) -> list[str]:
+        """Reasons to distrust the answer that this region came from."""
+        return self._notes()
 
     @property
     def length(self) -> float:
@@ -32,7 +39,7 @@ class Region:
         return any(low <= value <= high for low, high in self.intervals)
 
     def __repr__(self) -> str:
-        return f"{percent(self.mass)} {self.kind}: {self}"
+        return "\n".join([f"{percent(self.mass)} {self.kind}: {self}", *self.notes])
 
     def __str__(self) -> str:
         return self.text()
@@ -40,7 +47,9 @@ class Region:
     def __format__(self, spec: str) -> str:
         if not spec:
             return self.text()
-        return " and ".join(f"[{low:{spec}}, {high:{spec}}]" for low, high in self.intervals)
+        return " and ".join(
+            f"[{formatted(low, spec)}, {formatted(high, spec)}]" for low, high in self.intervals
+        )
 
     def text(self, digits: int = 4) -> str:
         """The intervals, each rounded to `digits` significant digits of its own length."""

@@ -1,6 +1,5 @@
 """Any scipy distribution, as one of ours."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,8 @@ from scipy import special
 
 from course.probability.distribution import Distribution
 from course.probability.families.discrete import MAX_VALUES, Discrete
-from course.probability.numerics.scan import scan
+from course.probability.families.mixture import Mixture
+from course.support import checks
 from course.support.checks import Array
 
 
@@ -32,6 +32,8 @@ def from_scipy(dist: Any) -> Distribution:
         raise ValueError(f"dist must be one distribution, not an array of {np.size(low)} of them")
     if np.isnan(low):
         raise ValueError(f"dist has parameters outside their range: {_name(dist)}")
+    if hasattr(dist, "components"):
+        return Mixture([from_scipy(part) for part in dist.components], dist.weights)
     table = getattr(dist, "dist", None)
     if table is not None and hasattr(table, "xk"):
         return Discrete(table.xk + (low - table.xk[0]), table.pk)
@@ -46,12 +48,9 @@ class ScipyDistribution(Distribution):
         self._frozen = hasattr(dist, "ppf")
         low, high = dist.support()
         self.support = (float(low), float(high))
-
-    @cached_property
-    def discrete(self) -> bool:
         # The new style has no public base class for discrete distributions, so go by its name.
-        kinds = [kind.__name__ for kind in type(self._dist).__mro__]
-        return "DiscreteDistribution" in kinds or hasattr(getattr(self._dist, "dist", None), "pmf")
+        new_style = any(kind.__name__ == "DiscreteDistribution" for kind in type(dist).__mro__)
+        self.discrete = new_style or hasattr(getattr(dist, "dist", None), "pmf")
 
     def mean(self) -> float:
         return float(self._dist.mean())
@@ -67,6 +66,7 @@ class ScipyDistribution(Distribution):
 
     def pdf(self, x: Any) -> Any:
         # scipy's pdf keeps more digits than the exponential of its logpdf does.
+        x = checks.floats("x", x)
         with np.errstate(all="ignore"):
             try:
                 density = self._dist.pmf(x) if self.discrete else self._dist.pdf(x)
@@ -80,30 +80,26 @@ class ScipyDistribution(Distribution):
     def _sf(self, x: Any) -> Any:
         return (self._dist.sf if self._frozen else self._dist.ccdf)(self._step_down(x))
 
-    def _below(self, x: Any) -> Any:
-        return self._cdf(x) - self.pdf(x) if self.discrete else self._cdf(x)
-
     def _quantile(self, p: Any) -> Any:
         return np.clip(self._dist.ppf(p) if self._frozen else self._dist.icdf(p), *self.support)
 
     def _isf(self, p: Any) -> Any:
         return self._dist.isf(p) if self._frozen else self._dist.iccdf(p)
 
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+    def _sample(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         if self._frozen:
             return self._dist.rvs(size=size, random_state=rng)
         draws = self._dist.sample(size, rng=rng)
         return draws.astype(np.int64) if self.discrete else draws
 
     def _step_down(self, x: Any) -> Any:
-        """The new style interpolates a discrete cdf between whole numbers, so ask only at them."""
-        return np.floor(x) if self.discrete and not self._frozen else x
+        """The value at or below x. Between two, scipy may interpolate a discrete cdf or round."""
+        if not self.discrete:
+            return x
+        offset = self.support[0] % 1 if np.isfinite(self.support[0]) else 0
+        return np.floor(x - offset) + offset
 
-    @cached_property
-    def _knots(self) -> tuple[Array, Array]:
-        return self._atoms(0.5) if self.discrete else scan(self)
-
-    def _atoms(self, mass: float) -> tuple[Array, Array]:
+    def atoms(self, mass: float) -> tuple[Array, Array]:
         """Widen a window until each tail holds less than the least likely value of the HDR."""
         centre, reach = self.median(), 16
         while reach <= MAX_VALUES:
@@ -116,9 +112,10 @@ class ScipyDistribution(Distribution):
             if tail <= 1e-15 or (last < len(x) and tail < ordered[last]):
                 return (x if low % 1 else x.astype(np.int64)), probabilities
             reach *= 2
-        raise ValueError(f"{self._describe()} spreads over more than {MAX_VALUES:,} values")
+        raise ValueError(f"{self.description} spreads over more than {MAX_VALUES:,} values")
 
-    def _describe(self) -> str:
+    @property
+    def description(self) -> str:
         return self._name or _name(self._dist)
 
 
@@ -146,12 +143,7 @@ class TrialsNeeded(ScipyDistribution):
         return 1 - self._sf(x)
 
     def _quantile(self, p: Any) -> Any:
-        low, high = np.full(np.shape(p), self._r - 1.0), np.full(np.shape(p), 2.0**50)
-        while np.any(high - low > 1):
-            middle = np.maximum(np.floor(np.sqrt((low + 1) * high)).clip(max=high - 1), low + 1)
-            enough = self._cdf(middle) >= p - 1e-13
-            low, high = np.where(enough, low, middle), np.where(enough, middle, high)
-        return np.where((p == 1) | (high == 2.0**50), np.inf, high)
+        return Distribution._quantile(self, p)  # a search, in place of scipy's sum
 
 
 def _name(dist: Any) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from course.probability.distribution import Distribution
+from course.probability.families.discrete import Discrete
 from course.support.checks import Array
 
 
@@ -18,6 +19,13 @@ class Cells:
     points: Array
     edges: Array
     widths: Array
+    discrete: bool = False
+
+    @classmethod
+    def of_values(cls, values: Array) -> "Cells":
+        """The possible values of a discrete parameter, each of which counts once."""
+        edges = np.r_[values[0] - 0.5, (values[:-1] + values[1:]) / 2, values[-1] + 0.5]
+        return cls(values, edges, np.ones(len(values)), discrete=True)
 
     @classmethod
     def between(cls, edges: Array) -> "Cells":
@@ -41,6 +49,8 @@ class Cells:
 
     def jitter(self, index: Array, rng: np.random.Generator) -> Array:
         """A value drawn evenly from each of the cells `index`."""
+        if self.discrete:
+            return self.points[index]
         return rng.uniform(self.edges[index], self.edges[index + 1])
 
 
@@ -49,25 +59,21 @@ class Tabulated(Distribution):
 
     Moments are sums over the points. Quantiles and draws spread each cell's mass evenly
     between its `edges`, and `pdf` joins the densities with straight lines.
+
+    >>> from course import grid
+    >>> grid(lambda x: np.log(x), {"x": (0, 1)}, points=2)["x"].masses
+    array([0.25, 0.75])
     """
 
-    def __init__(self, cells: Cells, masses: Array, notes: Callable[[], list[str]] = list) -> None:
+    def __init__(self, cells: Cells, masses: Array) -> None:
         self.cells, self.points, self.edges = cells, cells.points, cells.edges
         self.masses = masses / masses.sum()
         self.densities = self.masses / cells.widths
         self.support = (float(self.edges[0]), float(self.edges[-1]))
-        self._notes = notes
-
-    @property
-    def notes(self) -> list[str]:
-        return self._notes()
 
     def mean(self) -> float:
         origin = self.points[self.masses.argmax()]  # avoids cancellation far from zero
         return float(origin + self.masses @ (self.points - origin))
-
-    def var(self) -> float:
-        return float(self.masses @ (self.points - self.mean()) ** 2)
 
     def mode(self) -> float:
         """The grid point of highest density. Among ties, the one nearest the median."""
@@ -78,10 +84,20 @@ class Tabulated(Distribution):
         return np.log(np.interp(x, self.points, self.densities))
 
     def _height(self, x: Any) -> Any:
-        return np.interp(x, *self._knots)
+        return np.interp(x, *self.knots)
 
     def _cdf(self, x: Any) -> Any:
         return np.interp(x, self.edges, self._cumulative)
+
+    def _sf(self, x: Any) -> Any:
+        above = np.append(self.masses[::-1].cumsum()[::-1], 0)
+        return np.interp(x, self.edges, above / above[0])
+
+    def _isf(self, p: Any) -> Any:
+        return self._quantile(1 - p)
+
+    def _expect(self, f: Callable[[Array], Array]) -> float:
+        return f(self.points[self.masses > 0]) @ self.masses[self.masses > 0]
 
     def _quantile(self, p: Any) -> Any:
         cumulative = self._cumulative
@@ -95,12 +111,26 @@ class Tabulated(Distribution):
         return cumulative / cumulative[-1]
 
     @cached_property
-    def _knots(self) -> tuple[Array, Array]:
+    def knots(self) -> tuple[Array, Array]:
         x, heights = self.points, self.densities
         if self.edges[0] < x[0]:  # carry the trend on to the edges, so that an HDR can reach them
             first, last = (max(1.5 * heights[i] - heights[j] / 2, 0) for i, j in ((0, 1), (-1, -2)))
             return np.r_[self.edges[0], x, self.edges[-1]], np.r_[first, heights, last]
         return x, heights
 
-    def _describe(self) -> str:
+    @property
+    def description(self) -> str:
         return f"Grid of {len(self.points):,} points"
+
+
+class TabulatedValues(Discrete):
+    """A discrete parameter on a grid, with the same attributes as a continuous one."""
+
+    def __init__(self, cells: Cells, masses: Array) -> None:
+        super().__init__(cells.points, masses)
+        self.cells, self.points, self.edges = cells, cells.points, cells.edges
+        self.masses = self.densities = self.probabilities
+
+    @property
+    def description(self) -> str:
+        return f"Grid of {len(self.points):,} whole numbers"

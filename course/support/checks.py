@@ -1,6 +1,7 @@
 """Checks on what a student types. Each error names the argument and its value."""
 
 import math
+from decimal import Decimal
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -11,15 +12,15 @@ Array: TypeAlias = NDArray[Any]
 Seed: TypeAlias = int | np.random.Generator | None
 Bound: TypeAlias = tuple[float | None, float | None]
 
-MAX_DRAWS = 100_000_000
+MAX_DRAWS = 100_000_000  # 800 MB of floats
 
 
 def number(name: str, value: Any) -> float:
     """One finite number."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
-        value = value.item()
-    if not isinstance(value, Real):
-        raise TypeError(f"{name} must be one number, not {value!r:.60}")
+        value = value[()]
+    if not _is_number(value):
+        raise TypeError(f"{name} must be one number, not {value!r:.60}{_time_hint(value)}")
     if not math.isfinite(value):
         raise ValueError(f"{name} must be a finite number, not {value}")
     return float(value)
@@ -29,12 +30,12 @@ def positive(name: str, value: Any, *, or_zero: bool = False) -> float:
     """One number above zero."""
     checked = number(name, value)
     if checked < 0 or (checked == 0 and not or_zero):
-        raise ValueError(f"{name} must be {'zero or ' * or_zero}positive, not {value}")
+        raise ValueError(f"{name} must be {'zero or ' if or_zero else ''}positive, not {value}")
     return checked
 
 
 def count(name: str, value: Any, *, least: int = 0, most: float = math.inf) -> int:
-    """One whole number."""
+    """One whole number, as an int. It may be written as a float, such as 1e4."""
     checked = number(name, value)
     if checked != int(checked) or checked < least:
         raise ValueError(f"{name} must be a whole number, {least} or more, not {value}")
@@ -52,14 +53,32 @@ def mass(value: Any) -> float:
     return checked
 
 
-def numbers(name: str, values: Any) -> Array:
-    """A read-only copy of a number, list, tuple, array or Series, with every entry finite."""
+def floats(name: str, values: Any) -> Array:
+    """Numbers as an array of floats. numpy would also take text, dates and durations."""
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries; leave them out with .compressed()")
     try:
-        array = np.array(values, dtype=float)
-    except (TypeError, ValueError):
-        raise TypeError(f"{name} must be a list or array of numbers, not {values!r:.60}") from None
+        array = np.asarray(values)
+    except ValueError:
+        raise TypeError(f"{name} must have rows of equal length, not {values!r:.60}") from None
+    if array.dtype.kind not in "fiub":
+        for entry in array.flat:
+            if not _is_number(entry):
+                raise TypeError(
+                    f"{name} must be a list or array of numbers, but it holds {entry!r:.60}"
+                    + _time_hint(entry)
+                )
+    return array.astype(float, copy=False)
+
+
+def whole(values: Any) -> bool:
+    """Whether values are integers or booleans by their type, which marks them as discrete."""
+    return np.asarray(values).dtype.kind in "iub"
+
+
+def numbers(name: str, values: Any) -> Array:
+    """A read-only copy of a number, list, tuple, array or Series, with every entry finite."""
+    array = floats(name, values).copy()
     require(np.isfinite(array), name, array, "finite numbers")
     array.flags.writeable = False
     return array
@@ -82,7 +101,7 @@ def counts(name: str, values: Any, *, least: int = 0) -> Array:
 
 def require(good: Any, name: str, values: Array, rule: str) -> None:
     """Refuse `values` unless `good` holds for every entry, and show the first that fails."""
-    if not np.all(good):
+    if not np.asarray(good).all():
         where = np.unravel_index(np.argmin(good), np.shape(good))
         entry = f"{name}[{', '.join(map(str, where))}]" if where else name
         raise ValueError(f"{name} must hold only {rule}, but {entry} is {values[where]:.10g}")
@@ -108,9 +127,22 @@ def generator(seed: Seed) -> np.random.Generator:
     if seed is None or isinstance(seed, np.random.Generator):
         return np.random.default_rng(seed)
     count("seed", seed)
-    return np.random.default_rng(int(seed))
+    return np.random.default_rng(int(seed))  # a seed can have more digits than a float
 
 
 def size(value: Any, entries: int = 1) -> int:
     """How many draws to make, of so many entries each."""
     return count("size", value, most=MAX_DRAWS // entries)
+
+
+def _is_number(value: Any) -> bool:
+    if isinstance(value, float):
+        return True
+    # numpy counts a duration as an integer, in whatever unit it happens to be stored.
+    return isinstance(value, Real | Decimal | np.bool) and not isinstance(value, np.timedelta64)
+
+
+def _time_hint(value: Any) -> str:
+    if "time" not in repr(type(value)).lower():
+        return ""
+    return '. Choose a unit of time, as in (dates - start) / np.timedelta64(1, "D") for days.'

@@ -2,9 +2,23 @@
 
 import sys
 import time
+from collections.abc import Collection, Iterator
 from typing import Any, ClassVar, Self
 
 PATIENCE = 2.0  # seconds before anything is shown
+INTERVAL = 0.2  # seconds between updates
+
+
+def track(task: str, items: Collection[Any]) -> Iterator[Any]:
+    """Go through `items`, and show how far the loop has come if it turns out to be slow.
+
+    >>> [n * n for n in track("Squaring", range(3))]
+    [0, 1, 4]
+    """
+    with Progress(task) as progress:
+        for done, item in enumerate(items):
+            progress.show(done / len(items))
+            yield item
 
 
 class Progress:
@@ -30,7 +44,7 @@ class Progress:
     def show(self, fraction: float) -> None:
         """Report that `fraction` of the work is done."""
         if Progress._depth == 1 and time.monotonic() >= self._due:
-            self._due, self._shown = time.monotonic() + 0.2, True
+            self._due, self._shown = time.monotonic() + INTERVAL, True
             self._write(f"{self._task}: {min(fraction, 1):.0%}")
 
     def _write(self, text: str) -> None:

@@ -1,6 +1,7 @@
 """Rounded numbers and small tables, for showing answers in a notebook."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from html import escape
 from numbers import Integral, Real
@@ -22,6 +23,16 @@ def rounded(value: float, scale: float | None = None, digits: int = 4) -> str:
         shown = places + 1 + math.floor(math.log10(abs(value))) if value else 1
         return f"{value:.{min(max(shown, 1), 17)}g}"
     return f"{value:.{max(places, 0)}f}"
+
+
+def formatted(value: Any, spec: str) -> str:
+    """`format(value, spec)`, with no minus sign on a value that rounds to zero.
+
+    >>> formatted(-0.001, ".2f"), formatted(-0.01, ".2f")
+    ('0.00', '-0.01')
+    """
+    text = format(value, spec)
+    return text if re.search("[1-9]|inf", text) else format(abs(value), spec)
 
 
 def percent(mass: float) -> str:
@@ -111,5 +122,5 @@ def _cell(entry: Any, spec: str) -> str:
     if isinstance(entry, Integral):
         return f"{entry:,}"
     if isinstance(entry, Real):
-        return format(entry, spec) if spec else rounded(float(entry))
+        return formatted(entry, spec) if spec else rounded(float(entry))
     return str(entry)

@@ -215,12 +215,12 @@ def _outline(answer: Distribution, view: Span) -> tuple[Array, Array]:
         edges = np.repeat(answer.edges, 2)
         if len(answer.points) < 200 or answer.masses.max() > 0.15:
             return edges[1:-1], np.repeat(answer.densities, 2)
-        return answer._knots[0], answer.pdf(answer._knots[0])
+        return answer.knots[0], answer.pdf(answer.knots[0])
     (low, high), width = view, view[1] - view[0]
     beyond = width * np.geomspace(0.01, 20, 30)
     parts = [np.linspace(low, high, 241), low - beyond, high + beyond]
     if answer.proper:
-        knots = answer._knots[0]
+        knots = answer.knots[0]
         # Fill in between the knots, which crowd wherever the mass is.
         steps = np.linspace(0, len(knots) - 1, 8 * len(knots) - 7) if len(knots) < 50 else None
         parts.append(knots if steps is None else np.interp(steps, np.arange(len(knots)), knots))
@@ -271,7 +271,7 @@ def _stems(
     shift: float,
     style: dict[str, Any],
 ) -> None:
-    x, _ = answer._atoms(max(0.5, min(answer.probability(*view), 0.999)))
+    x, _ = answer.atoms(max(0.5, min(answer.probability(*view), 0.999)))
     x = x[(x >= view[0]) & (x <= view[1])]
     y = answer.pdf(x)
     if len(x) > 80:

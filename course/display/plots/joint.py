@@ -160,6 +160,8 @@ def specks(ax: Any, label: str | None, count: int, style: dict[str, Any]) -> dic
 
 def _pair(answer: Any, names: Names) -> tuple[Any, Any]:
     labels = answer.labels if isinstance(answer, Joint) else None
+    if isinstance(answer, MultivariateNormal):
+        labels = None
     chosen: Any = names or (labels[:2] if labels else (0, 1))
     if len(chosen) != 2 or (labels and set(chosen) - set(labels)):
         raise ValueError(f"names must be two of the parameters {labels}, not {chosen}")

@@ -35,7 +35,7 @@ def ternary(
         ax.plot(*theta.T, clip_on=False, **specks(ax, label, len(theta), style))
         return
     nodes = special.ndtr(np.linspace(-4.5, 4.5, 55))
-    (share, total), logs = answer._lattice(nodes, np.linspace(1e-9, 1 - 1e-9, 31).tolist())
+    (share, total), logs = answer.lattice(nodes, np.linspace(1e-9, 1 - 1e-9, 31).tolist())
     levels = np.log(answer.levels(masses)) + (1 if np.all(answer.alpha == 1) else 0)
     outlines = trace_levels(share, total, logs, levels)
     for outline, line in zip(outlines, nested(ax, label, masses, style), strict=True):

@@ -1,51 +1,18 @@
 """Named continuous distributions, in the parametrisation of the lectures."""
 
 import math
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from course.probability.distribution import Distribution
-from course.probability.numerics.scan import landmarks
+from course.probability.answer import plain
+from course.probability.families.family import Family, parameter, positive, shown
 from course.support import checks
 from course.support.checks import Array
-
-
-class Family(Distribution):
-    """A distribution with a formula, and with at most one peak or valley."""
-
-    def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and other._parameters() == self._parameters()
-
-    def __hash__(self) -> int:
-        return hash((type(self), self._parameters()))
-
-    def __repr__(self) -> str:
-        return self._describe()
-
-    def mode(self) -> float:
-        """The value of highest density."""
-        self._require_proper()
-        return self._turning_point()
-
-    def _parameters(self) -> tuple[float, ...]:
-        raise NotImplementedError
-
-    def _turning_point(self) -> float:
-        raise NotImplementedError
-
-    @cached_property
-    def _knots(self) -> tuple[Array, Array]:
-        x = sorted({*landmarks(self).tolist(), self._turning_point()})
-        return np.array(x), np.array([self._height(value) for value in x])
-
-    def _frozen(self, name: str, *args: float, **keywords: float) -> Any:
-        from scipy import stats
-
-        self._require_proper()
-        return getattr(stats, name)(*args, **keywords)
 
 
 class Beta(Family):
@@ -59,9 +26,10 @@ class Beta(Family):
 
     support = (0.0, 1.0)
 
-    def __init__(self, a: float, b: float) -> None:
-        self.a = checks.positive("a", a, or_zero=True)
-        self.b = checks.positive("b", b, or_zero=True)
+    def __init__(self, a: ArrayLike, b: ArrayLike) -> None:
+        self.a = positive("a", a, or_zero=True)
+        self.b = positive("b", b, or_zero=True)
+        self.proper = _above_zero(self.a) and _above_zero(self.b)
 
     @classmethod
     def from_quantiles(cls, quantiles: dict[float, float]) -> "Beta":
@@ -70,14 +38,7 @@ class Beta(Family):
         >>> round(Beta.from_quantiles({0.05: 0.2, 0.95: 0.6}).quantile(0.95), 6)
         0.6
         """
-        if not isinstance(quantiles, dict) or len(quantiles) != 2:
-            raise TypeError(f"quantiles must look like {{0.05: 0.2, 0.95: 0.6}}, not {quantiles!r}")
-        (p, x), (q, y) = checks.numbers("quantiles", sorted(quantiles.items()))
-        if not (0 < p < q < 1 and 0 < x < y < 1):
-            raise ValueError(
-                "quantiles must lie strictly between 0 and 1, with the larger value at the "
-                f"larger probability, not {quantiles}"
-            )
+        p, x, q, y = _two_quantiles(quantiles, cls.support)
 
         def meeting_the_first(log_a: float) -> tuple[float, float]:
             a = math.exp(log_a)
@@ -93,12 +54,8 @@ class Beta(Family):
             log_a += step
         return cls(*meeting_the_first(optimize.brentq(miss, log_a, log_a + step)))
 
-    @property
-    def proper(self) -> bool:
-        return self.a > 0 and self.b > 0
-
     def mean(self) -> float:
-        self._require_proper()
+        self.require_proper()
         return self.a / (self.a + self.b)
 
     def var(self) -> float:
@@ -107,7 +64,7 @@ class Beta(Family):
 
     def mode(self) -> float:
         """The value of highest density: 1/2 if flat, and the heavier end if U-shaped."""
-        self._require_proper()
+        self._require_single()
         if min(self.a, self.b) > 1 or self.a == self.b == 1:
             return self._turning_point()
         return float(self.a > self.b)
@@ -122,7 +79,9 @@ class Beta(Family):
     def _cdf(self, x: Any) -> Any:
         below = special.betainc(self.a, self.b, _clip(x, 0, 1))
         # For whole a and huge b, betainc loses digits that its slower complement keeps.
-        return np.where(below > 0.001, 1 - self._sf(x), below) if self.b > 1e6 else below
+        if not self.array_shape and self.b > 1e6:
+            return np.where(below > 0.001, 1 - self._sf(x), below)
+        return below
 
     def _sf(self, x: Any) -> Any:
         return special.betaincc(self.a, self.b, _clip(x, 0, 1))
@@ -133,7 +92,7 @@ class Beta(Family):
     def _isf(self, p: Any) -> Any:
         return 1 - special.betaincinv(self.b, self.a, p)
 
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+    def _sample(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.beta(self.a, self.b, size)
 
     def _turning_point(self) -> float:
@@ -150,10 +109,11 @@ class Beta(Family):
             1 - x, 1 - pivot, pivot - x, self.b - 1
         )
 
-    def _parameters(self) -> tuple[float, ...]:
+    def _parameters(self) -> tuple[Any, ...]:
         return self.a, self.b
 
-    def _describe(self) -> str:
+    @property
+    def description(self) -> str:
         return f"Beta({shown(self.a)}, {shown(self.b)})"
 
 
@@ -168,29 +128,44 @@ class Gamma(Family):
 
     support = (0.0, math.inf)
 
-    def __init__(self, shape: float, *unnamed: float, rate: float | None = None) -> None:
-        require_named(unnamed, rate, "Gamma(shape, rate=...)", "The rate is 1 / scale.")
-        self.shape = checks.positive("shape", shape, or_zero=True)
-        self.rate = checks.positive("rate", rate, or_zero=True)
+    def __init__(self, shape: ArrayLike, *unnamed: Any, rate: ArrayLike | None = None) -> None:
+        _require_named(unnamed, rate, "Gamma(shape, rate=...)", "The rate is 1 / scale.")
+        self.shape = positive("shape", shape, or_zero=True)
+        self.rate = positive("rate", rate, or_zero=True)
+        self.proper = _above_zero(self.shape) and _above_zero(self.rate)
 
-    @property
-    def proper(self) -> bool:
-        return self.shape > 0 and self.rate > 0
+    @classmethod
+    def from_quantiles(cls, quantiles: dict[float, float]) -> "Gamma":
+        """The gamma distribution with two given quantiles, written {probability: value}.
+
+        >>> Gamma.from_quantiles({0.5: 1, 0.75: 2})
+        Gamma(1, rate=0.6931)
+        """
+        p, x, q, y = _two_quantiles(quantiles, cls.support)
+
+        def miss(log_shape: float) -> float:  # the ratio y / x does not depend on the rate
+            shape = math.exp(log_shape)
+            return special.gammainc(shape, special.gammaincinv(shape, p) * y / x) - q
+
+        shape = math.exp(optimize.brentq(miss, -20, 80))
+        return cls(shape, rate=special.gammaincinv(shape, p) / x)
 
     def mean(self) -> float:
-        self._require_proper()
+        self.require_proper()
         return self.shape / self.rate
 
     def var(self) -> float:
         return self.mean() / self.rate
 
     def to_scipy(self) -> Any:
-        self._require_proper()
+        self.require_proper()
         return self._frozen("gamma", self.shape, scale=1 / self.rate)
 
     def _logpdf(self, x: Any) -> Any:
-        constant = self.shape * math.log(self.rate) - math.lgamma(self.shape) if self.proper else 0
-        return special.xlogy(self.shape - 1, x) - self.rate * x + constant
+        logs = special.xlogy(self.shape - 1, x) - self.rate * x
+        if not self.proper:
+            return logs
+        return logs + (self.shape * np.log(self.rate) - special.gammaln(self.shape))
 
     def _cdf(self, x: Any) -> Any:
         return special.gammainc(self.shape, self.rate * _clip(x, 0, math.inf))
@@ -204,7 +179,7 @@ class Gamma(Family):
     def _isf(self, p: Any) -> Any:
         return special.gammainccinv(self.shape, p) / self.rate
 
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+    def _sample(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.gamma(self.shape, 1 / self.rate, size)
 
     def _turning_point(self) -> float:
@@ -214,10 +189,11 @@ class Gamma(Family):
         pivot = (self.shape - 1 if self.shape > 1 else 1) / self.rate
         return _log_power(x, pivot, x - pivot, self.shape - 1) - self.rate * (x - pivot)
 
-    def _parameters(self) -> tuple[float, ...]:
+    def _parameters(self) -> tuple[Any, ...]:
         return self.shape, self.rate
 
-    def _describe(self) -> str:
+    @property
+    def description(self) -> str:
         return f"Gamma({shown(self.shape)}, rate={shown(self.rate)})"
 
 
@@ -225,14 +201,14 @@ class _Symmetric(Family):
     """A bell: a standard shape, moved to `centre` and stretched by `scale`."""
 
     support = (-math.inf, math.inf)
-    centre: float
-    scale: float
+    centre: Any
+    scale: Any
+    _standard_cdf: Callable[..., Any]
+    _standard_quantile: Callable[..., Any]
 
-    def _standard_cdf(self, z: Any) -> Any:
-        raise NotImplementedError
-
-    def _standard_quantile(self, p: Any) -> Any:
-        raise NotImplementedError
+    @np.errstate(all="ignore")
+    def logpdf(self, x: ArrayLike) -> Any:
+        return plain(self._logpdf(checks.floats("x", x)))  # no value is outside the support
 
     def _cdf(self, x: Any) -> Any:
         return self._standard_cdf((x - self.centre) / self.scale)
@@ -258,12 +234,29 @@ class Normal(_Symmetric):
 
     >>> Normal(10, sd=2).equal_tailed(0.95)
     95% equal-tailed interval: [6.080, 13.920]
+
+    Like the other families it takes arrays, here a mean for each observation:
+
+    >>> x, y = np.array([0, 1, 2]), np.array([1.1, 2.9, 5.2])
+    >>> Normal(1 + 2 * x, sd=0.1).logpdf(y).round(2)
+    array([ 0.88,  0.88, -0.62])
     """
 
-    def __init__(self, mean: float, *unnamed: float, sd: float | None = None) -> None:
-        require_named(unnamed, sd, "Normal(mean, sd=...)", "The sd is the root of the variance.")
-        self.centre = checks.number("mean", mean)
-        self.scale = checks.positive("sd", sd)
+    def __init__(self, mean: ArrayLike, *unnamed: Any, sd: ArrayLike | None = None) -> None:
+        _require_named(unnamed, sd, "Normal(mean, sd=...)", "The sd is the root of the variance.")
+        self.centre = parameter("mean", mean)
+        self.scale = positive("sd", sd)
+
+    @classmethod
+    def from_quantiles(cls, quantiles: dict[float, float]) -> "Normal":
+        """The normal distribution with two given quantiles, written {probability: value}.
+
+        >>> Normal.from_quantiles({0.025: 150, 0.975: 190})
+        Normal(170, sd=10.2)
+        """
+        p, x, q, y = _two_quantiles(quantiles, cls.support)
+        sd = (y - x) / (special.ndtri(q) - special.ndtri(p))
+        return cls(x - sd * special.ndtri(p), sd=sd)
 
     def mean(self) -> float:
         return self.centre
@@ -279,21 +272,22 @@ class Normal(_Symmetric):
 
     def _logpdf(self, x: Any) -> Any:
         z = (x - self.centre) / self.scale
-        return -0.5 * z * z - math.log(self.scale * math.sqrt(math.tau))
+        return -0.5 * z * z - np.log(self.scale * math.sqrt(math.tau))
 
-    def _standard_cdf(self, z: Any) -> Any:
-        return special.ndtr(z)
+    _standard_cdf, _standard_quantile = special.ndtr, special.ndtri
 
-    def _standard_quantile(self, p: Any) -> Any:
-        return special.ndtri(p)
+    def _log_tail(self, x: Any, upper: bool) -> Any:
+        z = (x - self.centre) / self.scale
+        return special.log_ndtr(-z if upper else z)
 
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+    def _sample(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.normal(self.centre, self.scale, size)
 
-    def _parameters(self) -> tuple[float, ...]:
+    def _parameters(self) -> tuple[Any, ...]:
         return self.centre, self.scale
 
-    def _describe(self) -> str:
+    @property
+    def description(self) -> str:
         return f"Normal({shown(self.centre, self.scale)}, sd={shown(self.scale)})"
 
 
@@ -304,25 +298,25 @@ class StudentT(_Symmetric):
     (2.0, nan)
     """
 
-    def __init__(self, df: float, loc: float = 0, scale: float = 1) -> None:
-        self.df = checks.positive("df", df)
-        self.centre = checks.number("loc", loc)
-        self.scale = checks.positive("scale", scale)
+    def __init__(self, df: ArrayLike, loc: ArrayLike = 0, scale: ArrayLike = 1) -> None:
+        self.df = positive("df", df)
+        self.centre = parameter("loc", loc)
+        self.scale = positive("scale", scale)
 
     def mean(self) -> float:
-        return self.centre if self.df > 1 else math.nan
+        return plain(np.where(self.df > 1, self.centre, math.nan))
 
+    @np.errstate(all="ignore")
     def var(self) -> float:
-        if self.df > 2:
-            return self.scale**2 * self.df / (self.df - 2)
-        return math.inf if self.df > 1 else math.nan
+        finite = np.divide(self.scale**2 * self.df, self.df - 2)
+        return plain(np.select([self.df > 2, self.df > 1], [finite, math.inf], math.nan))
 
     def to_scipy(self) -> Any:
         return self._frozen("t", self.df, self.centre, self.scale)
 
     def _logpdf(self, x: Any) -> Any:
         z = (x - self.centre) / self.scale
-        constant = special.betaln(self.df / 2, 0.5) + math.log(self.scale * math.sqrt(self.df))
+        constant = special.betaln(self.df / 2, 0.5) + np.log(self.scale * np.sqrt(self.df))
         return -(self.df + 1) / 2 * np.log1p(z * z / self.df) - constant
 
     def _standard_cdf(self, z: Any) -> Any:
@@ -332,62 +326,72 @@ class StudentT(_Symmetric):
         # scipy's stdtrit does not give -inf at 0.
         return np.where(p == 0, -np.inf, np.where(p == 1, np.inf, special.stdtrit(self.df, p)))
 
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+    def _sample(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return self.centre + self.scale * rng.standard_t(self.df, size)
 
-    def _parameters(self) -> tuple[float, ...]:
+    def _parameters(self) -> tuple[Any, ...]:
         return self.df, self.centre, self.scale
 
-    def _describe(self) -> str:
+    @property
+    def description(self) -> str:
         centre = shown(self.centre, self.scale)
         return f"StudentT({shown(self.df)}, loc={centre}, scale={shown(self.scale)})"
 
 
 class Flat(Family):
-    """The improper prior for a location: the same density, 1, on the whole line."""
+    """The improper prior for a location: the same density, 1, on the whole line.
+
+    >>> Flat().pdf(1e9)
+    1.0
+    """
 
     support = (-math.inf, math.inf)
-
-    @property
-    def proper(self) -> bool:
-        return False
-
-    def mean(self) -> float:
-        self._refuse_improper()
-
-    var = mean
+    proper = False
 
     def _logpdf(self, x: Any) -> Any:
         return 0 * x
 
-    def _parameters(self) -> tuple[float, ...]:
+    def _parameters(self) -> tuple[Any, ...]:
         return ()
 
-    def _describe(self) -> str:
+    @property
+    def description(self) -> str:
         return "Flat()"
 
 
 class LogFlat(Gamma):
-    """The improper prior for a scale σ: density 1/σ, which is flat in ln σ."""
+    """The improper prior for a scale σ: density 1/σ, which is flat in ln σ.
+
+    >>> LogFlat().pdf(4)
+    0.25
+    """
 
     def __init__(self) -> None:
         super().__init__(0, rate=0)
 
-    def _describe(self) -> str:
+    @property
+    def description(self) -> str:
         return "LogFlat()"
 
 
-def shown(value: float, scale: float = math.inf) -> str:
-    """A parameter with enough digits to be seen against `scale`, and no trailing zeros."""
-    if value % 1 == 0 and abs(value) < 1e15:
-        return str(int(value))
-    if abs(value) < 1e-9 * scale < math.inf:
-        return "0"
-    digits = max(4, 3 + math.ceil(math.log10(abs(value) / min(scale, 100))))
-    return f"{value:.{min(digits, 17)}g}"
+def _two_quantiles(quantiles: Any, support: tuple[float, float]) -> list[float]:
+    """[p, x, q, y] from {p: x, q: y}, with the lower quantile first."""
+    if not isinstance(quantiles, Mapping) or len(quantiles) != 2:
+        raise TypeError(f"quantiles must look like {{0.05: 0.2, 0.95: 0.6}}, not {quantiles!r}")
+    (p, x), (q, y) = checks.numbers("quantiles", sorted(quantiles.items()))
+    if not (0 < p < q < 1 and support[0] < x < y < support[1]):
+        raise ValueError(
+            "quantiles must be {probability: value}, with probabilities strictly between 0 and 1, "
+            f"values inside {support}, and the larger value at the larger one, not {quantiles}"
+        )
+    return [p, x, q, y]
 
 
-def require_named(unnamed: tuple[float, ...], value: float | None, call: str, hint: str) -> None:
+def _above_zero(value: Any) -> bool:
+    return isinstance(value, np.ndarray) or value > 0  # `positive` lets no array hold a zero
+
+
+def _require_named(unnamed: tuple[Any, ...], value: Any, call: str, hint: str) -> None:
     """Refuse a parameter given without its name, where books disagree on what it means."""
     if unnamed or value is None:
         raise TypeError(f"Name the second parameter, as in {call}. {hint}")

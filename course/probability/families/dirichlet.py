@@ -8,24 +8,26 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from course.probability.distribution import Immutable, plain
-from course.probability.families.continuous import Beta, shown
+from course.probability.answer import plain
+from course.probability.families.continuous import Beta
 from course.probability.families.discrete import BetaBinomial
-from course.probability.families.multivariate_normal import vectors
+from course.probability.families.family import shown
+from course.probability.families.joint_family import VectorFamily, vectors
 from course.support import checks
-from course.support.checks import Array, Seed
+from course.support.checks import Array
 
 
-class Dirichlet(Immutable):
+class Dirichlet(VectorFamily):
     """The density proportional to the product of θ[j]^(alpha[j] - 1). `[j]` is a marginal.
 
-    With a zero in `alpha` it is an improper prior.
+    With a zero in `alpha` it is an improper prior. With `names` each category's probability is a
+    parameter of its own; without, they form one called "theta".
 
     >>> Dirichlet([2, 5, 3])[0], Dirichlet([2, 5, 3]).merge([[0, 1], [2]])
     (Beta(2, 8), Dirichlet([7, 3]))
     """
 
-    def __init__(self, alpha: ArrayLike) -> None:
+    def __init__(self, alpha: ArrayLike, names: Sequence[str] | None = None) -> None:
         self.alpha = checks.data("alpha", alpha)
         checks.require(self.alpha >= 0, "alpha", self.alpha, "numbers that are zero or positive")
         if len(self.alpha) < 2:
@@ -33,11 +35,9 @@ class Dirichlet(Immutable):
                 f"alpha must have an entry for each of 2 or more categories, not {alpha!r}"
             )
         self.proper = bool(self.alpha.min() > 0)
+        self._name_entries("theta", len(self.alpha), names)
 
-    def __len__(self) -> int:
-        return len(self.alpha)
-
-    def __getitem__(self, j: int) -> Beta:
+    def _marginal(self, j: int) -> Beta:
         return Beta(self.alpha[j], np.delete(self.alpha, j).sum())
 
     def __eq__(self, other: object) -> bool:
@@ -46,12 +46,12 @@ class Dirichlet(Immutable):
     def __hash__(self) -> int:
         return hash(self.alpha.tobytes())
 
-    def __repr__(self) -> str:
-        return f"Dirichlet([{', '.join(map(shown, self.alpha))}])"
+    def _describe(self) -> str:
+        return f"Dirichlet([{', '.join(map(shown, self.alpha))}]{self._named()})"
 
     def mean(self) -> Array:
         """The mean of each category's probability."""
-        self._require_proper()
+        self.require_proper()
         return self.alpha / self.alpha.sum()
 
     def cov(self) -> Array:
@@ -71,15 +71,9 @@ class Dirichlet(Immutable):
             log_product(theta, self.alpha - 1) - (log_beta(self.alpha) if self.proper else 0)
         )
 
-    def pdf(self, theta: ArrayLike) -> Any:
-        """The density at probabilities that lie along the last axis."""
-        with np.errstate(over="ignore"):
-            return plain(np.exp(self.logpdf(theta)))
-
-    def sample(self, size: int, seed: Seed = None) -> Array:
-        """An array with one draw in each of `size` rows."""
-        self._require_proper()
-        rng, shape = checks.generator(seed), (checks.size(size, len(self)), len(self))
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        self.require_proper()
+        shape = (size, len(self))
         # Gamma(α) is Gamma(α + 1) U^(1/α). In logs that survives an α at which it would underflow.
         logs = np.log(rng.standard_gamma(self.alpha + 1, shape))
         return special.softmax(logs - rng.standard_exponential(shape) / self.alpha, axis=1)
@@ -87,16 +81,15 @@ class Dirichlet(Immutable):
     def merge(self, groups: Sequence[Sequence[int]]) -> "Dirichlet":
         """The law of the total probability of each group. Every category is in exactly one."""
         members = [np.atleast_1d(group).tolist() for group in groups]
-        if sorted(j for group in members for j in group) != list(range(len(self))) or not all(
-            members
-        ):
+        used = sorted(j for group in members for j in group)
+        if used != list(range(len(self))) or not all(members):
             raise ValueError(f"groups must use each of 0 to {len(self) - 1} once, not {groups}")
         return Dirichlet([self.alpha[group].sum() for group in members])
 
     def levels(self, masses: Sequence[float] = (0.5, 0.95)) -> list[float]:
         """For three categories: the density whose contour encloses the HDR of each mass."""
         # Nodes at evenly spaced quantiles all stand for the same mass.
-        _, logs = self._lattice((np.arange(160) + 0.5) / 160)
+        _, logs = self.lattice((np.arange(160) + 0.5) / 160)
         ordered = np.sort(logs, axis=None)
         places = [round((1 - checks.mass(mass)) * (ordered.size - 1)) for mass in masses]
         with np.errstate(over="ignore"):
@@ -106,43 +99,39 @@ class Dirichlet(Immutable):
         """The same distribution as a frozen `scipy.stats` object."""
         from scipy import stats
 
-        self._require_proper()
+        self.require_proper()
         return stats.dirichlet(self.alpha)
 
-    def _lattice(self, p: Array, extra: Sequence[float] = ()) -> tuple[tuple[Array, Array], Array]:
+    def lattice(self, p: Array, extra: Sequence[float] = ()) -> tuple[tuple[Array, Array], Array]:
         """Quantiles of θ₁/(θ₁+θ₂) and of θ₁+θ₂, which are independent, with log densities."""
-        self._require_proper()
+        self.require_proper()
         if len(self) != 3:
             raise ValueError(f"contours need 3 categories, not {len(self)}; use merge first")
         a, b, c = self.alpha
         share, total = (
-            np.sort(np.append(beta._quantile(p), extra)).clip(1e-300, 1 - 1e-16)
+            np.sort(np.append(beta.quantile(p), extra)).clip(1e-300, 1 - 1e-16)
             for beta in (Beta(a, b), Beta(a + b, c))
         )
         first = (a - 1) * np.log(share) + (b - 1) * np.log1p(-share) - log_beta(self.alpha)
         second = (a + b - 2) * np.log(total) + (c - 1) * np.log1p(-total)
         return (share, total), np.add.outer(first, second)
 
-    def _require_proper(self) -> None:
-        if not self.proper:
-            raise ValueError(
-                f"{self} is improper. Use it as a prior, and ask the posterior instead."
-            )
 
+class DirichletMultinomial(VectorFamily):
+    """The counts in `trials` trials whose probabilities are Dirichlet. `[j]` is a marginal.
 
-class DirichletMultinomial(Immutable):
-    """The counts in `trials` trials whose probabilities are Dirichlet. `[j]` is a marginal."""
+    >>> DirichletMultinomial(10, Dirichlet([2, 5, 3]))[0]
+    BetaBinomial(10, 2, 8)
+    """
 
     def __init__(self, trials: int, probabilities: Dirichlet) -> None:
         self.trials, self.probabilities = checks.count("trials", trials), probabilities
+        self._name_entries("counts", len(probabilities), probabilities.names, whole=True)
 
-    def __len__(self) -> int:
-        return len(self.probabilities)
-
-    def __getitem__(self, j: int) -> BetaBinomial:
+    def _marginal(self, j: int) -> BetaBinomial:
         return BetaBinomial(self.trials, self.probabilities[j].a, self.probabilities[j].b)
 
-    def __repr__(self) -> str:
+    def _describe(self) -> str:
         return f"DirichletMultinomial({self.trials}, {self.probabilities})"
 
     def mean(self) -> Array:
@@ -164,14 +153,8 @@ class DirichletMultinomial(Immutable):
             np.where(possible, log_orderings(y) + log_beta(alpha + y) - log_beta(alpha), -np.inf)
         )
 
-    def pdf(self, counts: ArrayLike) -> Any:
-        """The probability of counts that lie along the last axis."""
-        return plain(np.exp(self.logpdf(counts)))
-
-    def sample(self, size: int, seed: Seed = None) -> Array:
-        """An array with one set of counts in each of `size` rows."""
-        rng = checks.generator(seed)
-        return rng.multinomial(self.trials, self.probabilities.sample(size, rng))
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        return rng.multinomial(self.trials, self.probabilities.sample(size, rng).values)
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
@@ -192,7 +175,7 @@ def log_orderings(counts: Array) -> Any:
 
 def log_product(theta: ArrayLike, powers: Array) -> Array:
     """ln ∏ θ^power on the simplex. It is -inf off the simplex, and where a zero meets a pole."""
-    theta = vectors("theta", theta, len(powers))
+    theta = vectors("theta", theta, powers.shape[-1])
     with np.errstate(invalid="ignore"):
         # A last entry computed as 1 minus the rest can round to just below zero.
         terms = special.xlogy(powers, np.maximum(theta, 0))

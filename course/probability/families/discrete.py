@@ -7,44 +7,42 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
+from course.probability.answer import plain
 from course.probability.distribution import Distribution
-from course.probability.families.continuous import Beta, shown
+from course.probability.families.continuous import Beta
+from course.probability.families.family import parameter, positive, shown
 from course.support import checks
 from course.support.checks import Array
 
-MAX_VALUES = 20_000_000
+MAX_VALUES = 20_000_000  # a longer table would take gigabytes to sort
+LOSES_DIGITS = 1e4  # with a + b past this, ln B(a + y, b + n - y) - ln B(a, b) cancels badly
 
 
 class Discrete(Distribution):
-    """A table of increasing values, with probabilities in proportion to `weights`.
+    """A table of values, which it sorts, with probabilities in proportion to `weights`.
 
     >>> Discrete([1, 2, 3], [1, 2, 1]).hdr(0.5)
     50% HDR: [2, 2]
     """
 
+    discrete = True
+
     def __init__(self, values: ArrayLike, weights: ArrayLike) -> None:
         points, weights = checks.data("values", values), checks.data("weights", weights)
         checks.require(weights >= 0, "weights", weights, "numbers that are zero or positive")
-        if len(points) != len(weights) or not weights.any() or np.any(np.diff(points) <= 0):
-            raise ValueError("values must increase and have one weight each, not all of them zero")
-        self.values = points if np.any(points % 1) else points.astype(np.int64)
-        self.probabilities = weights / weights.sum()
+        if len(points) != len(weights) or not weights.any():
+            raise ValueError("values must have one weight each, not all of them zero")
+        if checks.whole(values):
+            points = np.array(values, dtype=np.int64, ndmin=1)
+        self.values, which = np.unique(points, return_inverse=True)
+        self.probabilities = np.bincount(which, weights) / weights.sum()
         self.support = (self.values[0].item(), self.values[-1].item())
-
-    @property
-    def discrete(self) -> bool:
-        return True
 
     def mean(self) -> float:
         return float(self.probabilities @ self.values)
 
     def var(self) -> float:
         return float(self.probabilities @ (self.values - self.mean()) ** 2)
-
-    def to_scipy(self) -> Any:
-        from scipy import stats
-
-        return stats.rv_discrete(values=(self.values, self.probabilities))()
 
     def _logpdf(self, x: Any) -> Any:
         i = self.values.searchsorted(x).clip(max=len(self.values) - 1)
@@ -60,13 +58,16 @@ class Discrete(Distribution):
     def _quantile(self, p: Any) -> Any:
         return self.values[self._cumulative[1:].searchsorted(p * (1 - 1e-13))]
 
+    def _isf(self, p: Any) -> Any:
+        return self._quantile(1 - p)
+
     @cached_property
     def _cumulative(self) -> Array:
         cumulative = np.append(0, self.probabilities.cumsum())
         return cumulative / cumulative[-1]
 
     @cached_property
-    def _knots(self) -> tuple[Array, Array]:
+    def knots(self) -> tuple[Array, Array]:
         return self.values, self.probabilities
 
 
@@ -77,13 +78,29 @@ class BetaBinomial(Discrete):
     95.03% HDR: [10, 189]
     """
 
-    def __init__(self, trials: int, a: float, b: float) -> None:
-        self.trials = n = checks.count("trials", trials, most=MAX_VALUES)
-        self.bias = Beta(checks.positive("a", a), checks.positive("b", b))
-        y = np.arange(n + 1)
+    def __init__(self, trials: ArrayLike, a: ArrayLike, b: ArrayLike) -> None:
+        n: Any = parameter("trials", trials)
+        if np.ndim(n):
+            checks.counts("trials", n.ravel())
+        else:
+            n = checks.count("trials", trials, most=MAX_VALUES)
+        self.trials, self.bias = n, Beta(positive("a", a), positive("b", b))
+        self.support, self.array_shape = (0, n), np.broadcast(n, a, b).shape
+
+    @cached_property
+    def values(self) -> Array:  # type: ignore[override]
+        self._require_single()
+        return np.arange(self.trials + 1)
+
+    @cached_property
+    def probabilities(self) -> Array:
+        n, y, a, b = self.trials, self.values[:-1], self.bias.a, self.bias.b
         # Ratios of neighbouring probabilities stay accurate however large a and b are.
-        ratios = np.log((n - y[:-1]) * (a + y[:-1]) / (y[1:] * (b + (n - y[1:]))))
-        super().__init__(y, special.softmax(np.append(0, ratios.cumsum())))
+        ratios = np.log((n - y) * (a + y) / ((y + 1) * (b + (n - y - 1))))
+        return special.softmax(np.append(0, ratios.cumsum()))
+
+    def mean(self) -> float:
+        return plain(self.trials * self.bias.mean())
 
     def to_scipy(self) -> Any:
         from scipy import stats
@@ -91,4 +108,16 @@ class BetaBinomial(Discrete):
         return stats.betabinom(self.trials, self.bias.a, self.bias.b)
 
     def __repr__(self) -> str:
-        return f"BetaBinomial({self.trials}, {shown(self.bias.a)}, {shown(self.bias.b)})"
+        return "\n".join([self.description, *self.notes])
+
+    @property
+    def description(self) -> str:
+        return f"BetaBinomial({shown(self.trials)}, {shown(self.bias.a)}, {shown(self.bias.b)})"
+
+    def _logpdf(self, y: Any) -> Any:
+        n, a, b = self.trials, self.bias.a, self.bias.b
+        if not self.array_shape and a + b > LOSES_DIGITS:
+            return super()._logpdf(y)
+        orderings = -np.log1p(n) - special.betaln(y + 1, n - y + 1)
+        logs = orderings + special.betaln(a + y, b + (n - y)) - special.betaln(a, b)
+        return np.where(y % 1 > 0, -np.inf, logs)

@@ -6,40 +6,43 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
-from course.probability.distribution import Immutable, plain
-from course.probability.families.continuous import Normal, shown
+from course.probability.answer import plain
+from course.probability.families.continuous import Normal
+from course.probability.families.family import shown
+from course.probability.families.joint_family import VectorFamily, vectors
 from course.support import checks
-from course.support.checks import Array, Seed
+from course.support.checks import Array
 
 
-class MultivariateNormal(Immutable):
+class MultivariateNormal(VectorFamily):
     """A Gaussian vector with a mean and a covariance matrix. `[j]` is the marginal of entry j.
+
+    With `names` each entry is a parameter of its own; without, they form one called "theta".
+    `root` is the lower triangular matrix L for which L Lᵀ is the covariance.
 
     >>> pair = MultivariateNormal([4, 3], [[1, 1], [1, 1.5]])
     >>> pair[1], pair.conditional({0: 5})[0]
     (Normal(3, sd=1.225), Normal(4, sd=0.7071))
     """
 
-    proper = True
-
-    def __init__(self, mean: ArrayLike, cov: ArrayLike) -> None:
+    def __init__(self, mean: ArrayLike, cov: ArrayLike, names: Sequence[str] | None = None) -> None:
         self._mean = checks.data("mean", mean)
-        self._cov, self._root = covariance("cov", cov, len(self._mean))
+        self._cov, self.root = covariance("cov", cov, len(self._mean))
+        self._name_entries("theta", len(self._mean), names)
+        self._root = self.root  # TEMPORARY
 
-    def __len__(self) -> int:
-        return len(self._mean)
-
-    def __getitem__(self, j: int) -> Normal:
+    def _marginal(self, j: int) -> Normal:
         return Normal(self._mean[j], sd=math.sqrt(self._cov[j, j]))
 
-    def __repr__(self) -> str:
+    def _describe(self) -> str:
         sds = self.sd()
         mean = ", ".join(map(shown, self._mean, sds))
         rows = (
             ", ".join(map(shown, row, sd * sds)) for row, sd in zip(self._cov, sds, strict=True)
         )
-        return f"MultivariateNormal([{mean}], [[{'], ['.join(rows)}]])"
+        return f"MultivariateNormal([{mean}], [[{'], ['.join(rows)}]]{self._named()})"
 
     def mean(self) -> Array:
         """The mean vector, which is also the mode."""
@@ -51,55 +54,41 @@ class MultivariateNormal(Immutable):
         """The covariance matrix."""
         return self._cov.copy()
 
-    def sd(self) -> Array:
-        """The standard deviation of each entry."""
-        return np.sqrt(self._cov.diagonal())
-
-    def corr(self) -> Array:
-        """The correlation matrix."""
-        return self._cov / np.outer(self.sd(), self.sd())
-
     def logpdf(self, x: ArrayLike) -> Any:
         """The log density at points whose entries run along the last axis."""
         x = vectors("x", x, len(self))
         with np.errstate(all="ignore"):
-            z = (x - self._mean) @ self._whitener().T
+            z = (x - self._mean) @ self.whitener().T
             distance = np.where(np.isinf(x).any(axis=-1), np.inf, (z * z).sum(axis=-1))
-        constant = np.log(self._root.diagonal()).sum() + len(self) * math.log(math.tau) / 2
+        constant = np.log(self.root.diagonal()).sum() + len(self) * math.log(math.tau) / 2
         return plain(-distance / 2 - constant)
 
-    def pdf(self, x: ArrayLike) -> Any:
-        """The density at points whose entries run along the last axis."""
-        return plain(np.exp(self.logpdf(x)))
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        return self._mean + rng.standard_normal((size, len(self))) @ self.root.T
 
-    def sample(self, size: int, seed: Seed = None) -> Array:
-        """An array with one draw in each of `size` rows."""
-        z = checks.generator(seed).standard_normal((checks.size(size, len(self)), len(self)))
-        return self._mean + z @ self._root.T
+    def _from_unit_cube(self, cube: Array) -> Array:
+        return self._mean + special.ndtri(cube) @ self.root.T
 
-    def marginal(self, indices: Sequence[int]) -> "MultivariateNormal":
-        """The entries `indices`, with the rest integrated out."""
+    def marginal(self, indices: Sequence[int | str]) -> "MultivariateNormal":
+        """The entries with these indices or names, with the rest integrated out."""
         keep = self._entries(indices)
-        return MultivariateNormal(self._mean[keep], self._cov[np.ix_(keep, keep)])
+        return self._part(keep, self._mean[keep], self._cov[np.ix_(keep, keep)])
 
-    def conditional(self, known: Mapping[int, float]) -> "MultivariateNormal":
-        """The remaining entries, in order, given the values `{index: value}` of the others."""
+    def conditional(self, known: Mapping[Any, float]) -> "MultivariateNormal":
+        """The remaining entries, in order, given `{index or name: value}` for the others."""
         fixed = self._entries(list(known))
         free = [j for j in range(len(self)) if j not in fixed]
         if not free:
             raise ValueError("known fixes every entry; leave at least one free")
         # With the known entries first, the triangular root holds the answer in its blocks.
-        root, k = self.marginal(fixed + free)._root, len(fixed)
-        z = np.linalg.solve(
-            root[:k, :k], checks.data("known", list(known.values())) - self._mean[fixed]
-        )
-        return MultivariateNormal(
-            self._mean[free] + root[k:, :k] @ z, root[k:, k:] @ root[k:, k:].T
-        )
+        root, k = self.marginal(fixed + free).root, len(fixed)
+        offsets = checks.data("known", list(known.values())) - self._mean[fixed]
+        shift = root[k:, :k] @ np.linalg.solve(root[:k, :k], offsets)
+        return self._part(free, self._mean[free] + shift, root[k:, k:] @ root[k:, k:].T)
 
     def principal_axes(self) -> tuple[Array, Array]:
         """The sd along each principal axis, longest first, and the axes as rows of unit vectors."""
-        directions, sds, _ = np.linalg.svd(self._root)
+        directions, sds, _ = np.linalg.svd(self.root)
         # An axis has no sign of its own, so choose one that is the same on every machine.
         leading = (np.abs(directions) > 1e-9).argmax(axis=0)
         return sds, (directions * np.sign(directions[leading, range(len(self))])).T
@@ -112,20 +101,27 @@ class MultivariateNormal(Immutable):
             raise ValueError("mass must be below 1: no ellipse holds all of a Gaussian")
         angle = np.linspace(0, math.tau, checks.count("points", points, least=3))
         circle = math.sqrt(-2 * math.log1p(-mass)) * np.column_stack([np.cos(angle), np.sin(angle)])
-        return self._mean + circle @ self._root.T
+        return self._mean + circle @ self.root.T
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
         from scipy import stats
 
-        return stats.multivariate_normal(self._mean, stats.Covariance.from_cholesky(self._root))
+        return stats.multivariate_normal(self._mean, stats.Covariance.from_cholesky(self.root))
 
-    def _whitener(self) -> Array:
+    def whitener(self) -> Array:
         """The matrix that turns offsets from the mean into independent standard normals."""
-        return np.linalg.inv(self._root / self.sd()[:, None]) / self.sd()
+        return np.linalg.inv(self.root / self.sd()[:, None]) / self.sd()
 
-    def _entries(self, indices: Sequence[int]) -> list[int]:
-        entries = [checks.count("an index", j, most=len(self) - 1) for j in indices]
+    _whitener = whitener  # TEMPORARY
+
+    def _part(self, entries: list[int], mean: Array, cov: Array) -> "MultivariateNormal":
+        names = self.names and [self.names[j] for j in entries]
+        return MultivariateNormal(mean, cov, names).with_notes(self._notes)
+
+    def _entries(self, indices: Sequence[int | str]) -> list[int]:
+        places = [self.labels.index(j) if j in self.labels else j for j in indices]
+        entries = [checks.count("an index", j, most=len(self) - 1) for j in places]
         if len(set(entries)) < len(entries):
             raise ValueError(f"the indices must all differ, not {entries}")
         return entries
@@ -153,13 +149,3 @@ def covariance(name: str, matrix: ArrayLike, size: int) -> tuple[Array, Array]:
             f"{variance} variance (its correlations have the eigenvalue {round(least, 12):.3g})"
         )
     return (cov + cov.T) / 2, sds[:, None] * np.linalg.cholesky(corr)
-
-
-def vectors(name: str, x: ArrayLike, size: int) -> Array:
-    """An array with `size` entries along its last axis."""
-    array = np.asarray(x, dtype=float)
-    if array.shape[-1:] != (size,):
-        raise ValueError(
-            f"{name} must have {size} entries on its last axis, not shape {array.shape}"
-        )
-    return array

@@ -8,11 +8,14 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from course.probability import transforms
-from course.probability.distribution import Distribution, Immutable, plain
-from course.probability.families.continuous import Family, Gamma, StudentT, shown
-from course.probability.joint import JointDraws, Layout
+from course.probability.answer import plain
+from course.probability.distribution import Distribution
+from course.probability.families.continuous import Gamma, StudentT
+from course.probability.families.family import Family, positive, shown
+from course.probability.families.joint_family import JointFamily
+from course.probability.layout import Layout
 from course.support import checks
-from course.support.checks import Array, Seed
+from course.support.checks import Array
 
 
 class ScaledInverseChiSquared(Family):
@@ -24,43 +27,42 @@ class ScaledInverseChiSquared(Family):
 
     support = (0.0, math.inf)
 
-    def __init__(self, df: float, *, variance: float) -> None:
-        self.df, self.variance = checks.positive("df", df), checks.positive("variance", variance)
+    def __init__(self, df: ArrayLike, *, variance: ArrayLike) -> None:
+        self.df, self.variance = positive("df", df), positive("variance", variance)
         self.precision = Gamma(self.df / 2, rate=self.df * self.variance / 2)
 
+    @np.errstate(divide="ignore")
     def mean(self) -> float:
-        return self.df * self.variance / (self.df - 2) if self.df > 2 else math.inf
+        return plain(self.df * self.variance / np.maximum(self.df - 2, 0))
 
+    @np.errstate(divide="ignore")
     def var(self) -> float:
-        return 2 * self.mean() ** 2 / (self.df - 4) if self.df > 4 else math.inf
+        return plain(2 * self.mean() ** 2 / np.maximum(self.df - 4, 0))
 
     def to_scipy(self) -> Any:
         return self._frozen("invgamma", self.precision.shape, scale=self.precision.rate)
 
     def _logpdf(self, x: Any) -> Any:
-        return np.where(x == 0, -np.inf, self.precision._logpdf(1 / x) - 2 * np.log(x))
+        return np.where(x == 0, -np.inf, self.precision.logpdf(1 / x) - 2 * np.log(x))
 
     def _height(self, x: float) -> float:
-        if not x > 1e-300:
-            return -math.inf
-        # As a function of 1/x, the density has the shape of a gamma with two more powers.
-        return Gamma(self.precision.shape + 2, rate=self.precision.rate)._height(1 / x)
+        ratio = self._turning_point() / x if x > 0 else math.inf
+        return math.log(ratio) - (ratio - 1) if ratio < math.inf else -math.inf
 
     def _cdf(self, x: Any) -> Any:
-        return self.precision._sf(1 / np.maximum(x, 0))
+        return self.precision.sf(1 / np.maximum(x, 0))
 
     def _sf(self, x: Any) -> Any:
-        return self.precision._cdf(1 / np.maximum(x, 0))
+        return self.precision.cdf(1 / np.maximum(x, 0))
 
     def _quantile(self, p: Any) -> Any:
-        return 1 / self.precision._isf(p)
+        return np.reciprocal(self.precision.upper_quantile(p))
 
     def _isf(self, p: Any) -> Any:
-        return 1 / self.precision._quantile(p)
+        return np.reciprocal(self.precision.quantile(p))
 
-    def _sample(self, size: int, rng: np.random.Generator) -> Array:
-        with np.errstate(divide="ignore"):
-            return 1 / self.precision._sample(size, rng)
+    def _sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
+        return 1 / self.precision.sample(shape[0], rng)
 
     def _turning_point(self) -> float:
         return self.df * self.variance / (self.df + 2)
@@ -68,11 +70,12 @@ class ScaledInverseChiSquared(Family):
     def _parameters(self) -> tuple[float, ...]:
         return self.df, self.variance
 
-    def _describe(self) -> str:
+    @property
+    def description(self) -> str:
         return f"ScaledInverseChiSquared({shown(self.df)}, variance={shown(self.variance)})"
 
 
-class NormalInverseGamma(Immutable):
+class NormalInverseGamma(JointFamily):
     """σ² is inverse gamma with `shape` and `scale`; given σ², μ is normal with variance σ²/count.
 
     Its marginals are `["mu"]`, `["variance"]`, `["sigma"]` and `["precision"]`.
@@ -81,7 +84,7 @@ class NormalInverseGamma(Immutable):
     StudentT(4, loc=10, scale=0.5)
     """
 
-    labels = ("mu", "variance")
+    layout = Layout({"mu": (), "variance": ()})
 
     def __init__(self, mean: float, *, count: float, shape: float, scale: float) -> None:
         self.centre = checks.number("mean", mean)
@@ -97,7 +100,7 @@ class NormalInverseGamma(Immutable):
         """The improper prior that is flat in μ and in ln σ, so that p(μ, σ²) is 1/σ²."""
         return cls(0, count=0, shape=-0.5, scale=0)
 
-    def __repr__(self) -> str:
+    def _describe(self) -> str:
         if not self.count and not self.scale and self.shape == -0.5:
             return "NormalInverseGamma.log_flat()"
         centre = shown(self.centre, self["mu"].scale if self.proper else math.inf)
@@ -105,23 +108,20 @@ class NormalInverseGamma(Immutable):
         return f"NormalInverseGamma({centre}, {rest})"
 
     def __getitem__(self, name: str) -> Any:
-        if not self.proper:
-            raise ValueError(f"{self} is improper, so it has no marginals. Update it first.")
-        variance = ScaledInverseChiSquared(2 * self.shape, variance=self.scale / self.shape)
-        marginals: dict[str, Distribution] = {
-            "mu": StudentT(variance.df, self.centre, math.sqrt(variance.variance / self.count)),
-            "variance": variance,
-            "precision": variance.precision,
-        }
         if name == "sigma":
-            return variance.transform(transforms.power(0.5))
-        if name not in marginals:
-            raise KeyError(f"{name!r} is not one of {[*marginals, 'sigma']}")
-        return marginals[name]
+            return self["variance"].transform(transforms.power(0.5))
+        if name == "precision":
+            return self["variance"].precision
+        if name not in self.labels:
+            raise KeyError(f"{name!r} is not one of {[*self.labels, 'sigma', 'precision']}")
+        return super().__getitem__(name)
 
-    def mean(self) -> Array:
-        """The means of μ and σ²: inf or nan where they do not exist."""
-        return np.array([self[name].mean() for name in self.labels])
+    def _marginal(self, i: int) -> Distribution:
+        self.require_proper()
+        df, variance = 2 * self.shape, self.scale / self.shape
+        if self.labels[i] == "mu":
+            return StudentT(df, self.centre, math.sqrt(variance / self.count))
+        return ScaledInverseChiSquared(df, variance=variance)
 
     def cov(self) -> Array:
         """The covariance of μ and σ², which depend on each other but are uncorrelated."""
@@ -134,12 +134,8 @@ class NormalInverseGamma(Immutable):
         with np.errstate(all="ignore"):
             squares = self.scale + self.count * (mu - self.centre) ** 2 / 2
             value = -(self.shape + 1.5) * np.log(variance) - squares / variance
-        constant = self._log_normaliser() if self.proper else 0
+        constant = self.log_normaliser() if self.proper else 0
         return plain(np.where(variance <= 0, -np.inf, value - constant))
-
-    def pdf(self, mu: ArrayLike, variance: ArrayLike) -> Any:
-        """The joint density of μ and σ²."""
-        return plain(np.exp(self.logpdf(mu, variance)))
 
     def standardise(self, mu: ArrayLike, variance: ArrayLike) -> tuple[Any, Any]:
         """The pair (t, χ²), whose joint law depends on the degrees of freedom alone."""
@@ -153,15 +149,9 @@ class NormalInverseGamma(Immutable):
             given = special.xlogy(0.5, chi2 / (math.tau * df)) - chi2 * t * t / (2 * df)
             return plain(np.where(chi2 <= 0, -np.inf, Gamma(df / 2, rate=0.5).logpdf(chi2) + given))
 
-    def sample(self, size: int, seed: Seed = None) -> JointDraws:
-        """Independent draws of "mu" and "variance": first σ², and then μ given σ²."""
-        rng = checks.generator(seed)
-        variance = self["variance"].sample(size, rng)
-        mu = rng.normal(self.centre, np.sqrt(variance / self.count))
-        bounds = np.array([(-np.inf, np.inf), (0, np.inf)])
-        return JointDraws(
-            Layout(dict.fromkeys(self.labels, ())), np.column_stack([mu, variance]), bounds
-        )
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        variance = self["variance"].sample(size, rng)  # first σ², and then μ given σ²
+        return np.column_stack([rng.normal(self.centre, np.sqrt(variance / self.count)), variance])
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
@@ -169,6 +159,9 @@ class NormalInverseGamma(Immutable):
 
         return stats.normal_inverse_gamma(self["mu"].centre, self.count, self.shape, self.scale)
 
-    def _log_normaliser(self) -> float:
+    def log_normaliser(self) -> float:
+        """The log of the integral of the density before it is normalised."""
         gaussian = math.log(math.tau / self.count) / 2
         return gaussian + math.lgamma(self.shape) - self.shape * math.log(self.scale)
+
+    _log_normaliser = log_normaliser  # TEMPORARY
