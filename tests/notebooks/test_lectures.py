@@ -1,17 +1,43 @@
 """Every lecture, in the ways that nbval does not check."""
 
+import copy
 import re
 import subprocess
 import sys
 from urllib.parse import unquote
 
 import pytest
-from helpers import explorer_checks
+from helpers import explorer_checks, lecture_code
 from helpers.kernel import LECTURES, ROOT, for_each_explorer
 
 from course.teaching import refresh
 
 EVERY_LECTURE = pytest.mark.parametrize("path", LECTURES, ids=lambda path: path.stem)
+SHORT_CELL = 15  # lines: what a projector shows at once, along with the output
+FOLD_CAPTION = 90  # characters: JupyterLab shows a folded cell's first line, and cuts a longer one
+OPEN_AS_EXAMPLES = {"00": "coin", "02": "resolution"}
+# Building a distribution, running a route or drawing at random is statistics, and stays in sight.
+STATISTICS = re.compile(
+    r"update|grid|laplace|rejection|metropolis|gibbs|hamiltonian|mcmc|predictive\w*|log_evidence"
+    r"|leave_one_out|(likelihood|stats|np\.random|rng)\..*|.*\.(sample|transform|derive|given)"
+    r"|(?!Table|Draws)[A-Z][a-z]\w*(\.\w+)?"
+)
+
+
+def code_cells(path):
+    return [cell for cell in refresh.read(path).cells if cell.cell_type == "code"]
+
+
+def is_folded(cell):
+    return cell.metadata.get("jupyter", {}).get("source_hidden", False)
+
+
+def shown(cell):
+    """A cell's text and pictures, without what tells one run from the next."""
+    kinds = ("text/plain", "image/png")
+    return [
+        output.get("text") or [output.data.get(kind) for kind in kinds] for output in cell.outputs
+    ]
 
 
 @EVERY_LECTURE
@@ -22,6 +48,54 @@ def test_explorers_survive_their_ends_and_match_a_new_figure(path):
     )
     assert len(found) == written > 0
     assert not [f"{name}: {fault}" for name, faults in found.items() for fault in faults]
+
+
+@EVERY_LECTURE
+def test_any_cell_can_be_run_again(path):
+    notebook = refresh.read(path)
+    first = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    again = copy.deepcopy(first)
+    for cell in again:
+        cell.id += "-again"
+    notebook.cells += reversed(again)  # so that each meets whatever the cells below it left behind
+    refresh.run(notebook, path)
+    assert [a.source for a, b in zip(first, again, strict=True) if shown(a) != shown(b)] == []
+
+
+@EVERY_LECTURE
+def test_a_name_that_cells_share_is_bound_only_once(path):
+    binders, takers = lecture_code.traffic(refresh.read(path).cells)
+    assert {name: binders[name] for name in takers if len(binders[name]) > 1} == {}
+
+
+@EVERY_LECTURE
+def test_nine_in_ten_visible_cells_are_short(path):
+    visible = [cell.source for cell in code_cells(path) if not is_folded(cell)]
+    long = [source for source in visible if len(source.splitlines()) > SHORT_CELL]
+    assert 10 * len(long) <= len(visible)
+
+
+@EVERY_LECTURE
+def test_drawing_is_folded_in_jupyter_and_on_the_website(path):
+    for cell in code_cells(path):
+        caption = cell.source.splitlines()[0]
+        assert is_folded(cell) == ("hide-input" in cell.metadata.get("tags", [])), caption
+        assert is_folded(cell) == caption.startswith("# Folded: "), caption
+        if is_folded(cell):
+            assert len(caption) <= FOLD_CAPTION
+        if "@explore(" in cell.source:
+            example = f"def {OPEN_AS_EXAMPLES.get(path.name[:2])}(" in cell.source
+            assert is_folded(cell) != example, caption
+
+
+@EVERY_LECTURE
+def test_statistics_is_never_folded(path):
+    cells = refresh.read(path).cells
+    folded = {index for index, cell in enumerate(cells) if is_folded(cell)}
+    called = {call for index in folded for call in lecture_code.calls(cells[index].source)}
+    assert sorted(filter(STATISTICS.fullmatch, called)) == []
+    binders, takers = lecture_code.traffic(cells)
+    assert [name for name in takers if binders[name] & folded and takers[name] - folded] == []
 
 
 @EVERY_LECTURE
