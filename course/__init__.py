@@ -32,14 +32,17 @@ from course.probability.draws import Draws
 from course.probability.families.continuous import Beta, Flat, Gamma, LogFlat, Normal, StudentT
 from course.probability.families.dirichlet import Dirichlet
 from course.probability.families.discrete import BetaBinomial, Discrete
+from course.probability.families.mixture import Mixture
 from course.probability.families.multivariate_normal import MultivariateNormal
 from course.probability.families.normal_inverse_gamma import (
     NormalInverseGamma,
     ScaledInverseChiSquared,
 )
 from course.probability.hypotheses import Hypotheses, population
+from course.probability.independent import Independent
 from course.probability.jacobian import reparametrise
 from course.probability.scipy_bridge import from_scipy
+from course.probability.truncation import truncate
 from course.support.text import Table
 
 if TYPE_CHECKING:
@@ -61,7 +64,9 @@ __all__ = [
     "Flat",
     "Gamma",
     "Hypotheses",
+    "Independent",
     "LogFlat",
+    "Mixture",
     "MultivariateNormal",
     "Normal",
     "NormalInverseGamma",
@@ -95,6 +100,7 @@ __all__ = [
     "reparametrise",
     "summary",
     "transforms",
+    "truncate",
     "update",
 ]
 
