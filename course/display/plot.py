@@ -1,10 +1,12 @@
 """The course's plots and colours. Each plot takes a matplotlib axes first."""
 
 from course.display.pictures import figure
+from course.display.plots.band import band
 from course.display.plots.chains import autocorrelation, ranks, running_mean, trace
+from course.display.plots.corner import corner
 from course.display.plots.densities import area, density, histogram, intervals, likelihood, mark
 from course.display.plots.hypotheses import bars, population
-from course.display.plots.joint import contours, corner, level_lines, scatter
+from course.display.plots.joint import contours, level_lines, scatter
 from course.display.plots.ternary import simplex, ternary
 from course.display.style import GREY, INK, LIKELIHOOD, POSTERIOR, PRIOR, PURPLE, RED, SKY
 
@@ -19,6 +21,7 @@ __all__ = [
     "SKY",
     "area",
     "autocorrelation",
+    "band",
     "bars",
     "contours",
     "corner",

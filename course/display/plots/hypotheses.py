@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.colors import to_rgb
 
-from course.display.plots.densities import add_area, add_line, include, label_axes
+from course.display.plots.artists import add_area, add_line, include, label_axes
 from course.display.style import OTHERS, POSTERIOR, RED, look
 from course.support.text import Table
 
@@ -15,7 +15,13 @@ MAX_PEOPLE = 40_000
 
 
 def bars(ax: Any, series: Mapping[str, Mapping[str, float]]) -> None:
-    """Draw probabilities of hypotheses side by side, from {label: hypotheses}."""
+    """Draw probabilities of hypotheses side by side, from {label: hypotheses}.
+
+    >>> from course import plot
+    >>> with plot.figure("Two pairs of bars") as ax:
+    ...     plot.bars(ax, {"prior": {"A": 0.5, "B": 0.5}, "posterior": {"A": 0.8, "B": 0.2}})
+    {...}
+    """
     names = list(next(iter(series.values())))
     width = 0.8 / len(series)
     for i, ((label, probabilities), color) in enumerate(zip(series.items(), cycle(OTHERS[1:]))):
@@ -37,6 +43,13 @@ def population(ax: Any, table: Table, outcome: str, *, columns: int | None = Non
     """Draw one square for each member of a `population` table, strong for those with `outcome`.
 
     Each hypothesis has its own colour, and `columns` is the length of a row of squares.
+
+    >>> from course import Hypotheses, plot, population
+    >>> test = {"pos": {"sick": 0.9, "well": 0.1}, "neg": {"sick": 0.1, "well": 0.9}}
+    >>> table = population(Hypotheses({"sick": 0.1, "well": 0.9}), test, size=100)
+    >>> with plot.figure("100 people, of whom 18 test positive") as ax:
+    ...     plot.population(ax, table, "pos")
+    {...}
     """
     size, names = int(table["total", "total"]), list(table.rows)[:-1]
     if size > MAX_PEOPLE:

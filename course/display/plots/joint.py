@@ -7,21 +7,24 @@ import numpy as np
 from contourpy import contour_generator
 from numpy.typing import ArrayLike
 
-from course.display.plots.densities import add_area, add_line, density, label_axes
-from course.display.style import POSTERIOR, look, symbol
-from course.inference.laplace.laplace import GaussianApproximation
+from course.display.plots.artists import add_area, add_line, label_axes, make_room, spelt_out
+from course.display.style import look, symbol
+from course.probability.families.joint_family import Rows, VectorFamily
 from course.probability.families.multivariate_normal import MultivariateNormal
 from course.probability.joint import Joint, JointDraws
 from course.probability.joint_grid import JointGrid
+from course.support import checks
 from course.support.checks import Array
 from course.support.text import percent
 
 Names = tuple[Any, Any] | None
 
+SPECKS = 3000  # drawn from an answer that is not made of draws
+
 
 def contours(
     ax: Any,
-    answer: JointGrid | GaussianApproximation | MultivariateNormal,
+    answer: Joint,
     label: str | None = None,
     *,
     names: Names = None,
@@ -29,30 +32,34 @@ def contours(
     marginals: bool = False,
     **style: Any,
 ) -> None:
-    """Outline the highest density region of each mass, with the mass in the legend.
+    """Outline a grid's or a Gaussian's highest density regions, with their masses in the legend.
 
     `names` picks two parameters, or two indices of a `MultivariateNormal`; the default is the
     first two. With `marginals`, each one's marginal density is drawn along its own axis.
+
+    >>> from course import MultivariateNormal, plot
+    >>> with plot.figure("Two tilted ellipses") as ax:
+    ...     plot.contours(ax, MultivariateNormal([4, 3], [[1, 1], [1, 2]]), "posterior")
+    {...}
     """
-    x, y = _pair(answer, names)
-    if isinstance(answer, JointGrid):
-        plane = answer.marginal(x, y)
-        outlines = trace_levels(plane.axes[x], plane.axes[y], plane.densities, plane.levels(masses))
-    elif isinstance(answer, GaussianApproximation):
-        pair = answer.normal.marginal([answer.labels.index(x), answer.labels.index(y)])
-        outlines = [pair.ellipse(mass) for mass in masses]
-    elif isinstance(answer, MultivariateNormal):
-        pair = answer if (x, y, len(answer)) == (0, 1, 2) else answer.marginal([x, y])
-        outlines = [pair.ellipse(mass) for mass in masses]
-    else:
+    normal = getattr(answer, "normal", answer)  # what `laplace` gives has one
+    if not isinstance(normal, JointGrid | MultivariateNormal):
         raise TypeError(
-            f"contours need a grid or a Gaussian, not a {type(answer).__name__}. Use plot.scatter "
-            "for draws, plot.ternary for a Dirichlet, or tabulate its logpdf with grid."
+            f"contours need a grid or a MultivariateNormal, not a {type(answer).__name__}. Use "
+            "plot.scatter for draws, plot.ternary for a Dirichlet, or tabulate a logpdf with grid."
         )
+    x, y = _pair(answer, names)
+    if isinstance(normal, JointGrid):
+        plane = normal.marginal(x, y)
+        outlines = trace_levels(plane.axes[x], plane.axes[y], plane.densities, plane.levels(masses))
+    else:
+        places = _places(answer, x, y)
+        pair = normal if places == list(range(len(normal))) else normal.marginal(places)
+        outlines = [pair.ellipse(mass) for mass in masses]
     styles = nested(ax, label, masses, style)
     for outline, line in zip(outlines, styles, strict=True):
         add_line(ax, *outline.T, **line)
-    _make_room(ax, np.vstack(outlines), before=0.45 if marginals else 0.05)
+    make_room(ax, np.vstack(outlines), before=0.45 if marginals else 0.05)
     if marginals:
         _edge(ax, answer[x], styles[0]["color"], vertical=False)
         _edge(ax, answer[y], styles[0]["color"], vertical=True)
@@ -68,59 +75,45 @@ def level_lines(
     label: str | None = None,
     **style: Any,
 ) -> None:
-    """Draw contours of `heights[i, j]`, which is at `x[i]` and `y[j]`, all as one line."""
+    """Draw contours of `heights[i, j]`, which is at `x[i]` and `y[j]`, all as one line.
+
+    >>> from course import plot
+    >>> with plot.figure("Two hyperbolas") as ax:
+    ...     x = np.linspace(0, 1, 50)
+    ...     plot.level_lines(ax, x, x, np.outer(x, x), [0.1, 0.5])
+    {...}
+    """
     x, y = np.asarray(x), np.asarray(y)
     outlines = trace_levels(x, y, np.asarray(heights), np.ravel(levels))
-    add_line(ax, *np.vstack(outlines).T, **look(ax, label, {"linewidth": 1.2} | style))
-    _make_room(ax, np.array([(x[0], y[0]), (x[-1], y[-1])]), before=0, after=0)
+    add_line(ax, *np.vstack(outlines).T, **look(ax, label, {"linewidth": 1.2} | spelt_out(style)))
+    make_room(ax, np.array([(x[0], y[0]), (x[-1], y[-1])]), before=0, after=0)
 
 
 def scatter(
     ax: Any,
-    draws: JointDraws | ArrayLike,
+    draws: Any,
     label: str | None = None,
     *,
     names: Names = None,
     **style: Any,
 ) -> None:
-    """Draw two parameters of joint draws, or two columns of an array, as specks."""
+    """Draw two parameters of a joint answer, or two columns of an array, as specks.
+
+    >>> from course import MultivariateNormal, plot
+    >>> with plot.figure("A tilted cloud of draws") as ax:
+    ...     plot.scatter(ax, MultivariateNormal([4, 3], [[1, 1], [1, 2]]).sample(500, seed=1))
+    {...}
+    """
+    if hasattr(draws, "rvs"):
+        raise TypeError("scatter needs draws: from a scipy distribution, give it dist.rvs(2000)")
     x, y = _pair(draws, names)
-    if isinstance(draws, JointDraws):
-        points = draws.values[..., [draws.labels.index(x), draws.labels.index(y)]].reshape(-1, 2)
-    else:
-        points = np.asarray(draws)[:, [x, y]]
+    if isinstance(draws, Joint):
+        draws = draws if isinstance(draws, JointDraws) else draws.sample(SPECKS, seed=0)
+    values = draws.values if hasattr(draws, "layout") else checks.floats("draws", draws)
+    points = values[..., _places(draws, x, y)].reshape(-1, 2)
     add_line(ax, *points.T, **specks(ax, label, len(points), style))
-    _make_room(ax, points, before=0, after=0)
+    make_room(ax, points, before=0, after=0)
     label_axes(ax, symbol(x), symbol(y))
-
-
-def corner(ax: Any, answer: Joint, names: Sequence[str] | None = None) -> None:
-    """Fill the axes' place with every marginal, and below them every pair of parameters."""
-    names = list(names or answer.labels)
-    if len(names) > 8:
-        raise ValueError(f"a corner plot shows at most 8 parameters, not {len(names)}; set names=")
-    ax.set_axis_off()
-    side, limits = 1 / len(names), {}
-    for row, y in enumerate(names):
-        for column in (row, *range(row)):  # the diagonal sets the range of its row and column
-            cell = ax.inset_axes(
-                [(column + 0.06) * side, 1 - (row + 0.94) * side, 0.88 * side, 0.88 * side]
-            )
-            x = names[column]
-            if column == row:
-                density(cell, answer[y], color=POSTERIOR)
-                limits[y] = cell.get_xlim()
-                cell.set_yticks([])
-                cell.spines["left"].set_visible(False)
-            elif isinstance(answer, JointDraws):
-                scatter(cell, answer, names=(x, y), color=POSTERIOR)
-            else:
-                contours(cell, answer, names=(x, y), color=POSTERIOR)  # type: ignore[arg-type]
-            if column != row:
-                cell.set(xlim=limits[x], ylim=limits[y])
-            bottom, left = row == len(names) - 1, column == 0 < row
-            cell.set(xlabel=symbol(x) if bottom else "", ylabel=symbol(y) if left else "")
-            cell.tick_params(labelbottom=bottom, labelleft=left)
 
 
 def trace_levels(x: Array, y: Array, heights: Array, levels: Any) -> list[Array]:
@@ -139,7 +132,7 @@ def nested(ax: Any, label: str | None, masses: Sequence[float], style: dict[str,
         base
         | {
             "label": f"{lead}{percent(mass)}",
-            "linewidth": style.get("linewidth", width),
+            "linewidth": spelt_out(style).get("linewidth", width),
             "zorder": 3,
         }
         for mass, width in zip(masses, widths, strict=True)
@@ -159,21 +152,17 @@ def specks(ax: Any, label: str | None, count: int, style: dict[str, Any]) -> dic
 
 
 def _pair(answer: Any, names: Names) -> tuple[Any, Any]:
-    labels = answer.labels if isinstance(answer, Joint) else None
-    if isinstance(answer, MultivariateNormal):
-        labels = None
-    chosen: Any = names or (labels[:2] if labels else (0, 1))
-    if len(chosen) != 2 or (labels and set(chosen) - set(labels)):
+    """Two labels, or two indices for an array or a vector whose entries have no names."""
+    labels = getattr(answer, "labels", [])
+    numbered = not labels or (isinstance(answer, VectorFamily | Rows) and labels[0].endswith("]"))
+    chosen: Any = names or ((0, 1) if numbered else labels[:2])
+    if len(chosen) != 2 or any(isinstance(name, str) and name not in labels for name in chosen):
         raise ValueError(f"names must be two of the parameters {labels}, not {chosen}")
     return chosen[0], chosen[1]
 
 
-def _make_room(ax: Any, points: Array, before: float, after: float = 0.05) -> None:
-    points = points[np.isfinite(points[:, 0])]
-    if len(points) and (ax.get_autoscalex_on() or ax.get_autoscaley_on()):
-        low, high = points.min(axis=0), points.max(axis=0)
-        ax.update_datalim([low - before * (high - low), high + after * (high - low)])
-        ax.autoscale(enable=None)
+def _places(answer: Any, *names: str | int) -> list[Any]:
+    return [answer.labels.index(name) if isinstance(name, str) else name for name in names]
 
 
 def _edge(ax: Any, marginal: Any, color: Any, *, vertical: bool) -> None:

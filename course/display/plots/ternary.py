@@ -25,9 +25,16 @@ def ternary(
     """On a "ternary" panel, draw rows of three probabilities as specks, or a Dirichlet's HDRs.
 
     A flat Dirichlet has no contours, since every region of the right area is an HDR.
+
+    >>> from course import Dirichlet, plot
+    >>> with plot.figure("Two contours in a triangle", panels="ternary") as ax:
+    ...     plot.ternary(ax, Dirichlet([2, 5, 3]), "posterior")
+    {...}
     """
     if ax.name != "ternary":
         raise TypeError('this plot needs a triangular panel: give panels="ternary"')
+    if hasattr(answer, "rvs"):
+        raise TypeError("give this plot the course's own Dirichlet(alpha), or rows of draws")
     if not isinstance(answer, Dirichlet):
         theta = np.atleast_2d(checks.numbers("draws", answer))
         if theta.shape[1:] != (3,) or theta.min() < 0 or np.abs(theta.sum(axis=1) - 1).max() > 1e-6:
@@ -44,7 +51,13 @@ def ternary(
 
 
 def simplex(ax: Any, draws: ArrayLike | None = None) -> None:
-    """On a "3d" panel, draw the triangle θ₁ + θ₂ + θ₃ = 1 inside the unit cube, with any draws."""
+    """On a "3d" panel, draw the triangle θ₁ + θ₂ + θ₃ = 1 inside the unit cube, with any draws.
+
+    >>> from course import plot
+    >>> with plot.figure("A triangle inside a cube", panels="3d") as ax:
+    ...     plot.simplex(ax)
+    {...}
+    """
     if ax.name != "3d":
         raise TypeError('this plot needs a three-dimensional panel: give panels="3d"')
     # θ₁ points up, so that the triangle is seen as it is on a ternary panel.
