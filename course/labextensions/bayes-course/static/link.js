@@ -5,7 +5,7 @@
 // JupyterLab would give a comm a thread of its own, and matplotlib is not safe on two.
 
 const PATIENCE = 800; // milliseconds without an answer before the picture is marked as stale
-const GONE = ["restarting", "autorestarting", "terminating", "dead"];
+const GONE = ["starting", "restarting", "autorestarting", "terminating", "dead"];
 
 export class Link {
   constructor(session, id, explorer, createMessage) {
@@ -80,7 +80,7 @@ export class Link {
     clearTimeout(this.timer);
     this.sent = null;
     const request = this.queue.shift();
-    if (!request) return;
+    if (!request || !this.kernel) return;
     const message = this.createMessage({
       msgType: "comm_msg",
       channel: "shell",

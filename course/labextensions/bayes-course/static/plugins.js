@@ -60,12 +60,22 @@ export async function plugins(shared) {
       registry.addFactory({ safe: true, mimeTypes: [EXPLORER], createRenderer }, RANK);
     },
   };
-  const tabs = {
-    id: "bayes-course:tabs",
+  const notebooks = {
+    id: "bayes-course:notebooks",
     autoStart: true,
-    activate: (app) => void app.docRegistry.addWidgetExtension("Notebook", { createNew: markTab }),
+    activate(app) {
+      app.docRegistry.addWidgetExtension("Notebook", {
+        createNew(panel, context) {
+          context.ready.then(() => {
+            if (panel.isDisposed) return;
+            markTab(panel);
+            markOldExplorers(panel);
+          });
+        },
+      });
+    },
   };
-  return [explorers, tabs];
+  return [explorers, notebooks];
 }
 
 function ancestors(widget) {
@@ -95,10 +105,21 @@ async function runToHere(app, output) {
 }
 
 // A set has the same file name as its lecture. Changing the tab's label would rename the file.
-function markTab(panel, context) {
-  context.ready.then(() => {
-    if (!panel.isDisposed && context.model.getMetadata("course")?.set) {
-      panel.title.dataset = { ...panel.title.dataset, course: "exercises" };
+function markTab(panel) {
+  if (panel.model.getMetadata("course")?.set) {
+    panel.title.dataset = { ...panel.title.dataset, course: "exercises" };
+  }
+}
+
+// Version 0.1 saved an explorer as a widget beside a picture with alt text, and nothing more.
+function markOldExplorers(panel) {
+  for (const cell of panel.model.cells) {
+    for (let i = 0; i < (cell.outputs?.length ?? 0); i++) {
+      const output = cell.outputs.get(i);
+      const { data, metadata } = output;
+      if (data[WIDGET] && data["image/png"] && metadata["image/png"]?.alt && !data[EXPLORER]) {
+        cell.outputs.set(i, { ...output.toJSON(), data: { ...data, [EXPLORER]: {} } });
+      }
     }
-  });
+  }
 }
