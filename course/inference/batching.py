@@ -3,13 +3,13 @@
 import inspect
 import tracemalloc
 import warnings
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextvars import ContextVar
 from typing import Any
 
 import numpy as np
 
-from course.probability.joint import Layout
+from course.probability.layout import Layout
 from course.support.checks import Array
 from course.support.progress import Progress
 
@@ -38,18 +38,16 @@ class Batched:
     A call on one point defines the function. Batches are only a short cut, since
     `np.sum(norm.logpdf(y, mu))` gives nonsense for an array of mu, sometimes of the right shape.
     Spot checks find that early, and `confirm` has the last word. The function gets copies, and
-    the parameters named in `whole` reach it as integers.
+    the layout's whole parameters reach it as integers.
 
     >>> Batched(lambda x: -np.sum(x * x), Layout({"x": ()}))(np.arange(9.0)[:, None])
     array([ -0.,  -1.,  -4.,  -9., -16., -25., -36., -49., -64.])
     """
 
-    def __init__(
-        self, function: Callable[..., Any], layout: Layout, whole: Collection[str] = ()
-    ) -> None:
-        self.layout, self._whole = layout, whole
+    def __init__(self, function: Callable[..., Any], layout: Layout) -> None:
+        self.layout = layout
         self._function, self._names = _by_position(function, list(layout.shapes))
-        self.takes_batches = True
+        self.takes_batches, self.checks = True, CHECKS
         self._size, self.batches = SMALLEST, 0
 
     def __call__(self, points: Array) -> Array:
@@ -71,7 +69,7 @@ class Batched:
         if not self.batches:
             return True
         points = points.reshape(-1, points.shape[-1])
-        some = _spread(np.arange(len(points)), CHECKS)
+        some = _spread(np.arange(len(points)), self.checks)
         used = Batched.__call__(self, points[some]) if values is None else values.ravel()[some]
         if not (self.takes_batches and self._agrees(points[some], used)):
             self.takes_batches, self.batches = False, 0
@@ -83,8 +81,8 @@ class Batched:
         return self._call_on([[x if isinstance(x, float) else np.array(x)[()] for x in row]])[0]
 
     def _singly(self, points: Array) -> list[float]:
-        named = self.layout.named(points)
-        columns = [map(Whole, named[k]) if k in self._whole else named[k] for k in self._names]
+        named, whole = self.layout.named(points), self.layout.whole
+        columns = [map(Whole, named[k]) if k in whole else named[k] for k in self._names]
         return self._call_on(zip(*columns, strict=True))
 
     def _call_on(self, rows: Iterable[Sequence[Any]]) -> list[float]:
@@ -130,10 +128,9 @@ class Batched:
 
     def _call_on_all(self, points: Array) -> Array | None:
         named, outer = self.layout.named(points), CALLED_ON.set("batch")
-        columns = [named[k].astype(np.int64) if k in self._whole else named[k] for k in self._names]
         try:
             with warnings.catch_warnings(action="ignore"):
-                return np.array(self._function(*columns), dtype=float)
+                return np.array(self._function(*map(named.get, self._names)), dtype=float)
         except Exception:  # if the fault is real, the call on one point will raise it
             return None
         finally:

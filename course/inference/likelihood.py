@@ -1,49 +1,79 @@
-"""Observed data. Each `.log(...)` is the full log likelihood, constants included.
+"""Observed data, and their log likelihood with its constants. It is -inf outside the range.
 
-It takes arrays of parameter values, and gives -inf outside the parameter's range.
+`data.log(theta)` is for a parameter that all the observations share, and an array gives a curve.
+`data.log_each(theta)` gives a term for each observation, and each may have its own parameter:
+
+>>> dose = np.array([-0.86, -0.3, -0.05, 0.73])
+>>> deaths = Binomial(successes=[0, 1, 3, 5], trials=5)
+>>> print(deaths.log_each(special.expit(0.85 + 7.75 * dose)).sum().round(3))
+-1.982
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from course.probability.distribution import Immutable, plain
+from course.inference.pooling import curve, for_each
+from course.inference.predictors import design_matrix
+from course.probability.answer import Immutable
 from course.probability.families.dirichlet import log_orderings, log_product
-from course.probability.families.multivariate_normal import MultivariateNormal, vectors
+from course.probability.families.joint_family import vectors
+from course.probability.families.multivariate_normal import MultivariateNormal
 from course.support import checks
 from course.support.checks import Array
 
+__all__ = [
+    "Bernoulli",
+    "Binomial",
+    "Exponential",
+    "Gaussian",
+    "Multinomial",
+    "MultivariateGaussian",
+    "NegativeBinomial",
+    "Poisson",
+    "Regression",
+    "StraightLine",
+]
+
 
 class Likelihood(Immutable):
-    """What every kind of data has: a number of observations, `n`, and a short display."""
+    """What every kind of data has. `n` counts trials, and `rows` the entries that hold them."""
 
     n: int
+    rows: int
+    log: Callable[..., Any]
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__} data: {self._describe()}"
+        return f"{type(self).__name__} data: {self.describe()}"
 
-    def _describe(self) -> str:
-        return f"{self.n:,} observation{'s' * (self.n != 1)}"
+    def describe(self) -> str:
+        """The data in a few words."""
+        return f"{self.n:,} observation{'' if self.n == 1 else 's'}"
 
 
 class Trials(Likelihood):
     """Data whose likelihood is a constant times θ^successes (1-θ)^failures."""
 
-    def __init__(self, successes: float, trials: float, log_constant: float) -> None:
-        self.successes, self.failures = int(successes), int(trials - successes)
-        self.n = self.trials = int(trials)
-        self._log_constant = float(log_constant)
+    def __init__(self, successes: Array, trials: Array, log_constants: Array) -> None:
+        self._each = successes, trials - successes, log_constants
+        self.rows, self.log_constant = len(successes), float(log_constants.sum())
+        self.n = self.trials = int(trials.sum())
+        self.successes = int(successes.sum())
+        self.failures = self.trials - self.successes
 
     def log(self, theta: ArrayLike) -> Any:
-        """The log likelihood of the success probability."""
-        theta = np.asarray(theta, dtype=float)
-        kernel = special.xlogy(self.successes, theta) + special.xlog1py(self.failures, -theta)
-        return _unless((theta < 0) | (theta > 1), kernel + self._log_constant)
+        """The log likelihood of one success probability for all the data."""
+        return curve(_trials(theta, self.successes, self.failures, self.log_constant), self.rows)
 
-    def _describe(self) -> str:
+    def log_each(self, theta: ArrayLike) -> Array:
+        """The log likelihood of each observation, with a success probability for each."""
+        return _trials(for_each("theta", theta, self.rows), *self._each)
+
+    def describe(self) -> str:
         return f"{self.successes:,} of {self.trials:,} trials succeeded"
 
 
@@ -57,19 +87,19 @@ class Bernoulli(Trials):
     def __init__(self, outcomes: ArrayLike) -> None:
         self.outcomes = y = checks.data("outcomes", outcomes)
         checks.require((y == 0) | (y == 1), "outcomes", y, "0s and 1s")
-        super().__init__(y.sum(), len(y), 0)
+        super().__init__(y, np.ones(len(y)), np.zeros(len(y)))
 
 
 class Binomial(Trials):
-    """A count of successes in a fixed number of trials. Lists give several such counts.
+    """A count of `successes` in a fixed number of `trials`. Lists give several such counts.
 
     >>> round(math.exp(Binomial(successes=3, trials=4).log(0.5)), 6)
     0.25
     """
 
-    def __init__(self, *, successes: ArrayLike, trials: ArrayLike) -> None:
-        y, n = _successes_and_trials(successes, trials, least=0)
-        super().__init__(y.sum(), n.sum(), _log_choose(n, y).sum())
+    def __init__(self, *unnamed: Any, successes: Any = None, trials: Any = None) -> None:
+        y, n = _successes_and_trials(self, unnamed, successes, trials, least=0)
+        super().__init__(y, n, _log_choose(n, y))
 
 
 class NegativeBinomial(Trials):
@@ -81,26 +111,29 @@ class NegativeBinomial(Trials):
     0.124416
     """
 
-    def __init__(self, *, trials: ArrayLike, successes: ArrayLike) -> None:
-        r, n = _successes_and_trials(successes, trials, least=1)
-        super().__init__(r.sum(), n.sum(), _log_choose(n - 1, r - 1).sum())
+    def __init__(self, *unnamed: Any, trials: Any = None, successes: Any = None) -> None:
+        r, n = _successes_and_trials(self, unnamed, successes, trials, least=1)
+        super().__init__(r, n, _log_choose(n - 1, r - 1))
 
 
 class Events(Likelihood):
     """Data whose likelihood is a constant times λ^events exp(-λ exposure)."""
 
-    def __init__(self, n: int, events: float, exposure: float, log_constant: float) -> None:
-        self.n, self.events, self.exposure = n, int(events), float(exposure)
-        self._log_constant = float(log_constant)
+    def __init__(self, events: Array, exposures: Array, log_constants: Array) -> None:
+        self._each = events, exposures, log_constants
+        self.n = self.rows = len(events)
+        self.events, self.exposure = int(events.sum()), float(exposures.sum())
+        self.log_constant = float(log_constants.sum())
 
     def log(self, rate: ArrayLike) -> Any:
-        """The log likelihood of the rate of events."""
-        rate = np.asarray(rate, dtype=float)
-        with np.errstate(all="ignore"):
-            kernel = special.xlogy(self.events, rate) - rate * self.exposure
-        return _unless((rate < 0) | (rate == np.inf), kernel + self._log_constant)
+        """The log likelihood of one rate of events for all the data."""
+        return curve(_events(rate, self.events, self.exposure, self.log_constant), self.rows)
 
-    def _describe(self) -> str:
+    def log_each(self, rate: ArrayLike) -> Array:
+        """The log likelihood of each observation, with a rate for each."""
+        return _events(for_each("rate", rate, self.rows), *self._each)
+
+    def describe(self) -> str:
         return f"{self.events:,} events in an exposure of {self.exposure:.6g}"
 
 
@@ -114,9 +147,7 @@ class Poisson(Events):
     def __init__(self, counts: ArrayLike, exposure: ArrayLike = 1) -> None:
         self.counts = y = checks.counts("counts", counts)
         spans = _positive_for_each(exposure, len(y), "exposure")
-        super().__init__(
-            len(y), y.sum(), spans.sum(), y @ np.log(spans) - special.gammaln(y + 1).sum()
-        )
+        super().__init__(y, spans, y * np.log(spans) - special.gammaln(y + 1))
 
 
 class Exponential(Events):
@@ -129,29 +160,68 @@ class Exponential(Events):
     def __init__(self, waits: ArrayLike) -> None:
         self.waits = w = checks.data("waits", waits)
         checks.require(w >= 0, "waits", w, "times that are zero or positive")
-        super().__init__(len(w), len(w), math.fsum(w), 0)
+        super().__init__(np.ones(len(w)), w, np.zeros(len(w)))
 
 
 class Multinomial(Likelihood):
-    """How many trials fell in each of two or more categories.
+    """How many trials fell in each category. A table has a row for each group of trials.
 
     >>> round(math.exp(Multinomial([2, 1, 0]).log([0.5, 0.25, 0.25])), 6)
     0.1875
     """
 
     def __init__(self, counts: ArrayLike) -> None:
-        self.counts = checks.counts("counts", counts)
-        self.n = int(self.counts.sum())
+        groups = np.atleast_2d(checks.numbers("counts", counts))
+        self._table = np.array([checks.counts("counts", group) for group in groups])
+        self.counts = checks.counts("counts", self._table.sum(axis=0))
+        self.n, self.rows = int(self.counts.sum()), len(groups)
+        self.log_constant = float(log_orderings(self._table).sum())
 
     def log(self, theta: ArrayLike) -> Any:
         """The log likelihood of the categories' probabilities, which lie along the last axis."""
-        return plain(log_orderings(self.counts) + log_product(theta, self.counts))
+        return curve(self.log_constant + log_product(theta, self.counts), self.rows)
 
-    def _describe(self) -> str:
+    def log_each(self, theta: ArrayLike) -> Array:
+        """The log likelihood of each group, with a row of probabilities for each."""
+        theta = for_each("theta", theta, self.rows, vectors=True)
+        return log_orderings(self._table) + log_product(theta, self._table)
+
+    def describe(self) -> str:
         return f"counts {self.counts.astype(int).tolist()}"
 
 
-class Gaussian(Likelihood):
+class Measurements(Likelihood):
+    """`values` with Gaussian errors, whose `sd` is known, or is None and so a parameter."""
+
+    def __init__(self, name: str, values: ArrayLike, sd: ArrayLike | None) -> None:
+        self.values = checks.data(name, values)
+        self.n = self.rows = len(self.values)
+        self.sd = None if sd is None else _positive_for_each(sd, self.n, "sd")
+        self._sds = np.ones(self.n) if self.sd is None else self.sd
+        self._log_constants = -np.log(self._sds * math.sqrt(math.tau))
+        self.log_constant = float(self._log_constants.sum())
+
+    def _pooled(self, squares: Array, sigma: ArrayLike | None) -> Any:
+        return curve(self.log_constant + self._kernel(squares, self.n, sigma), self.rows)
+
+    def _each(self, means: Array, sigma: ArrayLike | None) -> Array:
+        sigma = None if sigma is None else for_each("sigma", sigma, self.rows)
+        squares = ((self.values - means) / self._sds) ** 2
+        return self._log_constants + self._kernel(squares, 1, sigma)
+
+    def _kernel(self, squares: Array, n: int, sigma: ArrayLike | None) -> Array:
+        if sigma is None and self.sd is None:
+            raise TypeError("no sd was given with these data, so give sigma as well")
+        if sigma is None:
+            return -squares / 2
+        if self.sd is not None:
+            raise TypeError("the sd is known for these data, so leave out sigma")
+        sigma = np.asarray(sigma, dtype=float)
+        with np.errstate(all="ignore"):
+            return np.where(sigma <= 0, -np.inf, -n * np.log(sigma) - squares / sigma / sigma / 2)
+
+
+class Gaussian(Measurements):
     """Measurements of one mean with Gaussian errors.
 
     `sd` is their known standard deviation, one number or one each; None makes it a parameter.
@@ -162,100 +232,123 @@ class Gaussian(Likelihood):
     """
 
     def __init__(self, values: ArrayLike, sd: ArrayLike | None = None) -> None:
-        self.values = y = checks.data("values", values)
-        self.n = len(y)
-        self.sd = None if sd is None else _positive_for_each(sd, self.n, "sd")
-        sds = np.ones(self.n) if self.sd is None else self.sd
-        weights = sds**-2.0
+        super().__init__("values", values, sd)
+        y, weights = self.values, self._sds**-2.0
         self.weight = float(weights.sum())
         # Offsets from one of the values keep their digits when the mean dwarfs the spread.
         self._origin = float(y[weights.argmax()]) if self.n else 0.0
         self._offset = float(weights @ (y - self._origin) / self.weight) if self.n else 0.0
         self.mean = self._origin + self._offset
-        self.squares = float(weights @ (y - self._origin - self._offset) ** 2)
-        self._log_constant = -float(np.log(sds).sum()) - self.n * math.log(math.tau) / 2
+        self.squares = float(weights @ self.from_mean(y) ** 2)
+
+    def from_mean(self, mu: ArrayLike) -> Array:
+        """`mu` less `mean`, to more digits than that subtraction would give."""
+        return np.asarray(mu, dtype=float) - self._origin - self._offset
 
     def log(self, mu: ArrayLike, sigma: ArrayLike | None = None) -> Any:
-        """The log likelihood of the mean, and of the sd if that is unknown."""
-        if (sigma is None) == (self.sd is None):
-            call = (
-                "log(mu, sigma): no sd was given" if sigma is None else "log(mu): the sd is known"
-            )
-            raise TypeError(f"for these data call {call}")
-        with np.errstate(all="ignore"):
-            gap = np.asarray(mu, dtype=float) - self._origin - self._offset
-            squares = self.squares + self.weight * gap * gap
-            if sigma is None:
-                return plain(self._log_constant - squares / 2)
-            sigma = np.asarray(sigma, dtype=float)
-            value = self._log_constant - self.n * np.log(sigma) - squares / sigma / sigma / 2
-        return _unless(sigma <= 0, value)
+        """The log likelihood of one mean for all the data, and of the sd if that is unknown."""
+        return self._pooled(self.squares + self.weight * self.from_mean(mu) ** 2, sigma)
+
+    def log_each(self, mu: ArrayLike, sigma: ArrayLike | None = None) -> Array:
+        """The log likelihood of each value, with a mean, and perhaps an sd, for each."""
+        return self._each(for_each("mu", mu, self.rows), sigma)
 
 
 class Linear(Likelihood):
-    """Data with known Gaussian errors whose means are linear in a vector of parameters.
+    """Data whose likelihood holds a vector only through exp(-|design @ vector - target|² / 2)."""
 
-    The likelihood is a constant times exp(-|design @ vector - target|² / 2).
+    design: Array
+    target: Array
+    names: list[str] | None = None
+
+
+class Regression(Measurements, Linear):
+    """Values `y` that scatter about `x @ coefficients`, with a known `sd` or an unknown one.
+
+    `x` is a dict or a DataFrame of named columns, which gets an "intercept" unless `intercept` is
+    False. Or it is a matrix, which must have a constant column or be told about `intercept`.
+
+    >>> Regression({"dose": [1, 2, 4], "age": [30, 50, 40]}, [2.1, 3.9, 8.2]).names
+    ['intercept', 'dose', 'age']
     """
 
-    def __init__(self, n: int, design: Array, target: Array, log_constant: float) -> None:
-        # Rotating leaves one row for each parameter, however many data there are.
-        rotation, self._design = np.linalg.qr(design)
-        self.n, self._target = n, rotation.T @ target
-        rest = target - rotation @ self._target
-        self._log_constant = float(log_constant - rest @ rest / 2)
+    def __init__(
+        self, x: Any, y: ArrayLike, *, sd: ArrayLike | None = None, intercept: bool | None = None
+    ) -> None:
+        super().__init__("y", y, sd)
+        self.x, self.names = design_matrix(x, self.n, intercept)
+        # Rotating leaves one row for each coefficient, however many data there are.
+        rotation, self.design = np.linalg.qr(self.x / self._sds[:, None])
+        self.target = rotation.T @ (self.values / self._sds)
+        self._rest = np.sum((self.values / self._sds - rotation @ self.target) ** 2)
 
-    def _log(self, name: str, vector: ArrayLike) -> Any:
-        misfit = vectors(name, vector, self._design.shape[1]) @ self._design.T - self._target
-        return plain(self._log_constant - (misfit * misfit).sum(axis=-1) / 2)
+    def squares(self, coefficients: ArrayLike) -> Array:
+        """The sum of the squared residuals, each in units of its sd if that is known."""
+        fitted = vectors("coefficients", coefficients, self.x.shape[1]) @ self.design.T
+        return self._rest + ((fitted - self.target) ** 2).sum(axis=-1)
 
+    def log(self, coefficients: ArrayLike, sigma: ArrayLike | None = None) -> Any:
+        """The log likelihood of the coefficients, on the last axis, and of an unknown sd."""
+        return self._pooled(self.squares(coefficients), sigma)
 
-class MultivariateGaussian(Linear):
-    """Measurements of one mean vector, one in each row of `values`, with a known covariance."""
-
-    def __init__(self, values: ArrayLike, cov: ArrayLike) -> None:
-        y = checks.numbers("values", values)
-        y = np.atleast_2d(y) if y.size else y.reshape(0, len(np.atleast_2d(cov)))
-        if y.ndim > 2:
-            raise ValueError(f"values must have a row for each measurement, not shape {y.shape}")
-        n, centre = len(y), y.sum(axis=0) / max(len(y), 1)
-        errors = MultivariateNormal(centre, cov)
-        self.values, design = y, math.sqrt(n) * errors._whitener()
-        super().__init__(n, design, design @ centre, errors.logpdf(y).sum())
-
-    def log(self, mu: ArrayLike) -> Any:
-        """The log likelihood of the mean vector, whose entries lie along the last axis."""
-        return self._log("mu", mu)
-
-
-class Regression(Linear):
-    """Values `y` that scatter about `x @ coefficients` with a known `sd`; `x` is a matrix."""
-
-    def __init__(self, x: ArrayLike, y: ArrayLike, *, sd: ArrayLike) -> None:
-        design, y = checks.numbers("x", x), checks.data("y", y)
-        if design.ndim != 2 or len(design) != len(y):
-            raise ValueError(
-                f"x must have a row for each of the {len(y)} values of y, not shape {design.shape}"
-            )
-        sds = _positive_for_each(sd, len(y), "sd")
-        super().__init__(
-            len(y), design / sds[:, None], y / sds, -np.log(sds * math.sqrt(math.tau)).sum()
-        )
-
-    def log(self, coefficients: ArrayLike) -> Any:
-        """The log likelihood of the coefficients, which lie along the last axis."""
-        return self._log("coefficients", coefficients)
+    def log_each(self, coefficients: ArrayLike, sigma: ArrayLike | None = None) -> Array:
+        """The log likelihood of each value, with a row of coefficients, and an sd, for each."""
+        rows = for_each("coefficients", coefficients, self.rows, vectors=True)
+        return self._each(np.vecdot(vectors("coefficients", rows, self.x.shape[1]), self.x), sigma)
 
 
 class StraightLine(Regression):
-    """A regression of `y` on one variable `x`. The coefficients are (intercept, slope)."""
+    """A regression of `y` on one variable `x`. The coefficients are "intercept" and "slope".
 
-    def __init__(self, x: ArrayLike, y: ArrayLike, *, sd: ArrayLike) -> None:
-        super().__init__(np.vander(checks.data("x", x), 2, increasing=True), y, sd=sd)
+    >>> round(StraightLine([0, 1], [1, 3], sd=1).log([1, 2]), 4)
+    -1.8379
+    """
+
+    def __init__(self, x: ArrayLike, y: ArrayLike, *, sd: ArrayLike | None = None) -> None:
+        super().__init__({"slope": checks.data("x", x)}, y, sd=sd)
 
 
-def _unless(outside: Any, value: Any) -> Any:
-    return plain(np.where(outside, -np.inf, value))
+class MultivariateGaussian(Linear):
+    """Measurements of one mean vector, one in each row of `values`, with a known covariance.
+
+    >>> round(MultivariateGaussian([[1, 2]], cov=np.eye(2)).log([1, 2]), 4)
+    -1.8379
+    """
+
+    def __init__(self, values: ArrayLike, cov: ArrayLike) -> None:
+        y = checks.numbers("values", values)
+        self.values = y = np.atleast_2d(y) if y.size else y.reshape(0, len(np.atleast_2d(cov)))
+        if y.ndim > 2:
+            raise ValueError(f"values must have a row for each measurement, not shape {y.shape}")
+        self.n = self.rows = len(y)
+        self._errors = MultivariateNormal(np.zeros(y.shape[1]), cov)
+        self._centre = y.sum(axis=0) / max(self.n, 1)
+        self._log_peak = self.log_each(self._centre).sum()
+        self.design = math.sqrt(self.n) * self._errors.whitener()
+        self.target = self.design @ self._centre
+
+    def log(self, mu: ArrayLike) -> Any:
+        """The log likelihood of the mean vector, whose entries lie along the last axis."""
+        misfit = (vectors("mu", mu, len(self._centre)) - self._centre) @ self.design.T
+        return curve(self._log_peak - (misfit * misfit).sum(axis=-1) / 2, self.rows)
+
+    def log_each(self, mu: ArrayLike) -> Array:
+        """The log likelihood of each measurement, with a row of means for each."""
+        mu = vectors("mu", for_each("mu", mu, self.rows, vectors=True), self.values.shape[1])
+        return self._errors.logpdf(self.values - mu)
+
+
+def _trials(theta: ArrayLike, successes: Any, failures: Any, log_constant: Any) -> Array:
+    theta = np.asarray(theta, dtype=float)
+    kernel = special.xlogy(successes, theta) + special.xlog1py(failures, -theta)
+    return np.where((theta < 0) | (theta > 1), -np.inf, kernel + log_constant)
+
+
+def _events(rate: ArrayLike, events: Any, exposure: Any, log_constant: Any) -> Array:
+    rate = np.asarray(rate, dtype=float)
+    with np.errstate(all="ignore"):
+        kernel = special.xlogy(events, rate) - rate * exposure
+    return np.where((rate < 0) | (rate == np.inf), -np.inf, kernel + log_constant)
 
 
 def _log_choose(n: Array, k: Array) -> Array:
@@ -263,8 +356,13 @@ def _log_choose(n: Array, k: Array) -> Array:
 
 
 def _successes_and_trials(
-    successes: ArrayLike, trials: ArrayLike, least: int
+    data: Trials, unnamed: tuple[Any, ...], successes: Any, trials: Any, least: int
 ) -> tuple[Array, Array]:
+    if unnamed or successes is None or trials is None:
+        raise TypeError(
+            f"name both counts, as in likelihood.{type(data).__name__}(successes=3, trials=4), "
+            "since books differ on their order"
+        )
     y, n = checks.counts("successes", successes, least=least), checks.counts("trials", trials)
     if len(y) != len(n) and 1 not in (len(y), len(n)):
         raise ValueError(f"successes has {len(y)} entries but trials has {len(n)}")

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from course.inference.batching import Batched
-from course.probability.joint import Layout
+from course.probability.layout import Layout
 from course.support import checks
 from course.support.checks import Array, Bound
 
@@ -30,7 +30,7 @@ class Model(Batched):
         self, function: LogDensity, start: Start, bounds: Bounds = None, whole: Collection[str] = ()
     ) -> None:
         layout, self.start = flat_start(start)
-        super().__init__(function, layout, whole)
+        super().__init__(function, Layout(layout.shapes, whole))
         self.bounds = flat_bounds(layout, bounds)
         self.low, self.high = self.bounds.T
         self._limits = {name: checks.bound(name, pair) for name, pair in (bounds or {}).items()}

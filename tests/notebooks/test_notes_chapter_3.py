@@ -60,7 +60,8 @@ def test_the_bioassay():
     assert not result.notes
     clipped = grid(bioassay, {"alpha": (-5, 10), "beta": (-10, 40)})
     assert clipped.notes == [
-        "The grid cuts off roughly 0.07% of the mass, above beta = 40. Widen that axis."
+        "The grid cuts off roughly 0.07% of the mass, above beta = 40. "
+        "Widen that axis, unless beta cannot go there."
     ]
     assert laplace(bioassay, {"alpha": 0, "beta": 1}).mode() == pytest.approx(
         [0.8466, 7.7488], abs=1e-4

@@ -1,80 +1,25 @@
-"""Checking one model against its data, and comparing several."""
+"""Comparing models by their evidence. See Kass and Raftery, "Bayes factors" (1995)."""
 
+import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
+from course.inference.comparison.predictive_check import predictive_check as predictive_check
 from course.inference.exact.update import log_evidence
+from course.inference.grid.axes import model_on
 from course.inference.grid.grid import grid
+from course.inference.grid.notes import lost_mass, notes_on
 from course.inference.model import LogDensity
-from course.probability.distribution import Distribution, Immutable
-from course.probability.draws import Draws
+from course.probability.answer import Answer, Immutable
 from course.probability.hypotheses import Hypotheses
-from course.probability.joint import JointDraws
 from course.support import checks
-from course.support.checks import Array, Seed
-from course.support.progress import Progress
-from course.support.text import rounded
 
-MAX_REFITS = 100_000
+__all__ = ["Candidate", "bayes_factor", "model_probabilities"]
 
-
-class PredictiveCheck(Immutable):
-    """A statistic of the `observed` data, and its values in `replicated` data sets."""
-
-    def __init__(self, observed: float, replicated: Draws) -> None:
-        self.observed, self.replicated = observed, replicated
-        self.at_most = replicated.probability(high=observed)
-        self.at_least = replicated.probability(low=observed)
-
-    def __repr__(self) -> str:
-        side, share = min(("low", self.at_most), ("high", self.at_least), key=lambda pair: pair[1])
-        size = self.replicated.values.size
-        count = f"{share:.0%} of" if share >= 0.01 else "Under 1% of" if share else "None of"
-        return (
-            f"{count} {size:,} replications are as {side} as the observed {rounded(self.observed)}"
-        )
-
-
-def predictive_check(
-    posterior: Any,
-    simulate: Callable[..., Any],
-    observed: ArrayLike,
-    statistic: Callable[[Array], float],
-    *,
-    size: int = 2000,
-    seed: Seed = None,
-) -> PredictiveCheck:
-    """Ask whether data simulated from the fitted model resemble the real data in one statistic.
-
-    `simulate(rng, ...)` makes one data set from one draw of the parameters. A joint answer's
-    parameters come by name, and any other answer's as one further argument.
-
-    >>> from course import Beta
-    >>> flips = [1] * 10 + [0] * 10
-    >>> predictive_check(Beta(11, 11), lambda rng, theta: rng.random(20) < theta, flips,
-    ...                  lambda y: np.count_nonzero(np.diff(y)), size=200, seed=1)
-    None of 200 replications are as low as the observed 1
-    """
-    rng, observed = checks.generator(seed), checks.numbers("observed", observed)
-    draws = posterior.sample(checks.count("size", size, least=1, most=MAX_REFITS * 10), rng)
-    values = []
-    with Progress("Replicating the data") as progress:
-        for i in range(size):
-            if isinstance(draws, JointDraws):
-                fake = np.asarray(simulate(rng, **draws.layout.named(draws.values[i])), dtype=float)
-            else:
-                fake = np.asarray(simulate(rng, draws[i]), dtype=float)
-            if fake.shape != observed.shape:
-                raise ValueError(
-                    f"simulate must make data of the shape {observed.shape}, not {fake.shape}"
-                )
-            values.append(statistic(fake))
-            progress.show(i / size)
-    return PredictiveCheck(checks.number("statistic(observed)", statistic(observed)), Draws(values))
+TOLERANCE = 2e-3  # the share of a prior, or of an evidence, that a grid may miss
 
 
 class Candidate(Immutable):
@@ -82,16 +27,26 @@ class Candidate(Immutable):
 
     - A conjugate prior with `likelihood` data is exact.
     - A number as the prior is a model with that parameter value for certain.
-    - With `axes`, both are log densities of named parameters, integrated on a grid over which
-      the prior must come to 1. A one-parameter prior or `likelihood` data serve as they are.
+    - With `axes`, both are log densities of named parameters, integrated on a grid. That must
+      hold all of the prior and of the posterior. A distribution or `likelihood` data serve as
+      they are.
+
+    >>> from course import Beta, likelihood
+    >>> Candidate(Beta(1, 1), likelihood.Binomial(successes=3, trials=4), {"theta": (0, 1)})
+    Candidate with log evidence -1.609
     """
 
     def __init__(self, prior: Any, data: Any, axes: Mapping[str, Any] | None = None) -> None:
+        if isinstance(prior, Answer) and prior.notes:
+            raise ValueError(f"the prior is too doubtful to give an evidence. {prior.notes[0]}")
         if axes is not None:
-            self.log_evidence = _on_grid(_log_of(prior, "logpdf"), _log_of(data, "log"), axes)
+            if hasattr(prior, "require_proper"):
+                prior.require_proper()
+            log_prior, log_data = _by_name(prior, "logpdf", axes), _by_name(data, "log", axes)
+            self.log_evidence = _on_grid(log_prior, log_data, axes)
         elif callable(prior):
             raise TypeError('a prior given as a function needs axes, such as {"theta": (0, 1)}')
-        elif hasattr(prior, "proper") or isinstance(prior, Hypotheses):
+        elif isinstance(prior, Answer | Hypotheses):
             self.log_evidence = log_evidence(prior, data)
         else:
             value = checks.numbers("prior", prior)[()]
@@ -99,32 +54,6 @@ class Candidate(Immutable):
 
     def __repr__(self) -> str:
         return f"Candidate with log evidence {self.log_evidence:.3f}"
-
-
-def _log_of(part: Any, method: str) -> LogDensity:
-    if isinstance(part, Distribution) and not part.proper:
-        part._refuse_improper()
-    if callable(part):
-        return part
-    return lambda **parameters: getattr(part, method)(*parameters.values())
-
-
-def _on_grid(log_prior: LogDensity, log_likelihood: LogDensity, axes: Mapping[str, Any]) -> float:
-    log_total = grid(log_prior, axes).log_evidence
-    if abs(log_total) > 2e-3:
-        total = f"{math.exp(log_total):.4g}" if abs(log_total) < 700 else f"exp({log_total:.0f})"
-        raise ValueError(
-            f"the prior integrates to {total} over the axes, not to 1, which would multiply the "
-            "evidence by as much. Normalise it, or widen the axes until they hold all of it."
-        )
-
-    def log_joint(**parameters: Any) -> Any:
-        prior = log_prior(**parameters)
-        if np.all(prior == -np.inf):  # the likelihood need not make sense here
-            return prior
-        return np.where(prior == -np.inf, prior, prior + log_likelihood(**parameters))[()]
-
-    return grid(log_joint, axes).log_evidence
 
 
 def bayes_factor(first: Candidate, second: Candidate, *, log: bool = False) -> float:
@@ -136,17 +65,26 @@ def bayes_factor(first: Candidate, second: Candidate, *, log: bool = False) -> f
     1.25
     """
     gap = _evidence_of(first) - _evidence_of(second)
-    return gap if log else math.exp(gap) if gap < 709 else math.inf
+    with np.errstate(over="ignore"):
+        return gap if log else float(np.exp(gap))
 
 
 def model_probabilities(
     candidates: Mapping[str, Candidate], prior: Mapping[str, float] | None = None
 ) -> Hypotheses:
-    """The posterior probability of each candidate, from equal priors unless `prior` is given."""
+    """The posterior probability of each candidate, from equal priors unless `prior` is given.
+
+    >>> from course import Beta, likelihood
+    >>> data = likelihood.Binomial(successes=3, trials=4)
+    >>> both = {"fair": Candidate(0.5, data), "any": Candidate(Beta(1, 1), data)}
+    >>> round(model_probabilities(both)["fair"], 4)
+    0.5556
+    """
     before = Hypotheses(prior or dict.fromkeys(candidates, 1 / max(len(candidates), 1)))
     if set(before) != set(candidates):
         raise ValueError(f"prior names {list(before)}, but the candidates are {list(candidates)}")
-    return before._from_logs(before._logs + [_evidence_of(candidates[name]) for name in before])
+    logs = before.logs + [_evidence_of(candidates[name]) for name in before]
+    return Hypotheses.from_logs(dict(zip(before, logs, strict=True)))
 
 
 def _evidence_of(candidate: Candidate) -> float:
@@ -156,3 +94,50 @@ def _evidence_of(candidate: Candidate) -> float:
             "so that its prior is known to integrate to 1"
         )
     return candidate.log_evidence
+
+
+def _by_name(part: Any, method: str, axes: Mapping[str, Any]) -> LogDensity:
+    """A function of the axes' names. Only one axis can be matched without its name."""
+    if callable(part):
+        return part
+    function = getattr(part, method)
+    if len(axes) == 1:
+        return lambda **parameters: function(*parameters.values())
+    takes = list(inspect.signature(function).parameters)
+    if set(takes) != set(axes):
+        raise TypeError(
+            f"{type(part).__name__}.{method} takes {takes}, but the axes are {list(axes)}. Rename "
+            f"the axes, or give a function: lambda {', '.join(axes)}: ..."
+        )
+    return function
+
+
+def _on_grid(log_prior: LogDensity, log_likelihood: LogDensity, axes: Mapping[str, Any]) -> float:
+    prior = grid(log_prior, axes)
+    if abs(prior.log_evidence) > TOLERANCE:
+        # A sum gives the outermost points a whole cell each, so try the spans between them.
+        axes = {k: (np.min(a), np.max(a)) for k, a in axes.items()} | {
+            name: axes[name] for name in prior.layout.whole
+        }
+        prior = grid(log_prior, axes)
+    if abs(prior.log_evidence) > TOLERANCE:
+        total = prior.log_evidence
+        shown = f"{math.exp(total):.4g}" if abs(total) < 700 else f"exp({total:.0f})"
+        raise ValueError(
+            f"the prior integrates to {shown} over the axes, not to 1, which would multiply the "
+            "evidence by as much. Normalise it, or widen the axes until they hold all of it."
+        )
+
+    def log_joint(**parameters: Any) -> Any:
+        before = log_prior(**parameters)
+        if np.all(before == -np.inf):  # the likelihood need not make sense here
+            return before
+        return np.where(before == -np.inf, before, before + log_likelihood(**parameters))[()]
+
+    # The prior is all inside the axes. So where its formula goes on, the axes are its support.
+    beyond = lost_mass(prior, model_on(log_prior, prior.cells))
+    walls = [end for end, mass in beyond.items() if mass > 2 * TOLERANCE]
+    joint = grid(log_joint, axes)
+    if notes := notes_on(joint, model_on(log_joint, joint.cells), walls, least=TOLERANCE):
+        raise ValueError(f"these axes would give a wrong evidence. {notes[0]}")
+    return joint.log_evidence

@@ -1,29 +1,42 @@
 """Comparing models by how well each predicts every observation from all the others.
 
-This refits once for each observation. For a model that is slow to fit, ArviZ's `loo` estimates
-the same scores from one run by Pareto-smoothed importance sampling.
+These scores are exact. For a model that must be sampled, ArviZ's `loo` estimates
+the same scores from one run by Pareto-smoothed importance sampling. See Vehtari, Gelman and Gabry,
+"Practical Bayesian model evaluation using leave-one-out cross-validation and WAIC" (2017).
 """
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import special
 
 from course.inference.exact.update import log_evidence, update
+from course.inference.grid.axes import evaluate, lay_out, model_on
 from course.inference.grid.grid import grid
-from course.probability.distribution import Immutable
+from course.inference.model import Model
+from course.probability.answer import Immutable
+from course.probability.joint_grid import JointGrid
 from course.support import checks
 from course.support.checks import Array
-from course.support.progress import Progress
+from course.support.progress import track
 from course.support.text import Table, rounded
 
-MAX_OBSERVATIONS, MAX_ON_GRID = 20_000, 500
+__all__ = ["Scores", "compare", "leave_one_out", "leave_one_out_on_grid"]
+
+MAX_OBSERVATIONS = 20_000  # exact scores refit for each, in time that grows as their square
+MOVED = 0.2  # the mass that moves when a Gaussian shifts by half an sd; more may leave the cells
 
 
 class Scores(Immutable):
-    """`pointwise` holds ln p(y[i] | the rest); `elpd` is their sum, and `se` its standard error."""
+    """`pointwise` holds ln p(y[i] | the rest); `elpd` is their sum, and `se` its standard error.
+
+    >>> Scores(np.array([-1.0, -2.0]), observations=np.array([0, 1]))
+    elpd -3.0 ± 1.0
+    """
 
     def __init__(self, pointwise: Array, observations: Array) -> None:
         self.pointwise, self.observations = pointwise, observations
@@ -43,11 +56,9 @@ def leave_one_out(prior: Any, make_data: Callable[[Array], Any], observations: A
     """
     rows = _rows(observations)
     pointwise = np.empty(len(rows))
-    with Progress("Leaving out each observation") as progress:
-        for i in range(len(rows)):
-            without = update(prior, make_data(np.delete(rows, i, axis=0)))
-            pointwise[i] = log_evidence(without, make_data(rows[i : i + 1]))
-            progress.show(i / len(rows))
+    for i in track("Leaving out each observation", range(len(rows))):
+        without = update(prior, make_data(np.delete(rows, i, axis=0)))
+        pointwise[i] = log_evidence(without, make_data(rows[i : i + 1]))
     return Scores(pointwise, rows)
 
 
@@ -60,42 +71,62 @@ def leave_one_out_on_grid(
 ) -> Scores:
     """Scores for any model with few parameters. `log_likelihood(y, ...)` is for one observation.
 
-    Each score is the log evidence with all the data, less that without one observation.
+    Dividing the posterior by one observation's likelihood gives the posterior without it, so one
+    grid serves for all but the few observations that move it far.
+
+    >>> def log_count(y, rate):
+    ...     return y * np.log(rate) - rate - math.lgamma(y + 1)
+    >>> leave_one_out_on_grid(lambda rate: -rate, log_count, [2, 0, 3, 7], {"rate": (0, 50)})
+    elpd -12.0 ± 4.1
     """
-    rows = _rows(observations)
+    rows, (cells, _) = _rows(observations), lay_out(axes, points)
     distinct, which, repeats = np.unique(rows, axis=0, return_inverse=True, return_counts=True)
-    if len(distinct) > MAX_ON_GRID:  # the time grows as the square of their number
-        raise ValueError(
-            f"observations has {len(distinct):,} different rows, and a grid can take "
-            f"{MAX_ON_GRID}; sample the model and use ArviZ's loo"
-        )
+    distinct.flags.writeable = False
 
-    def log_without(counts: Array) -> Callable[..., Any]:
-        def log_density(**parameters: Any) -> Any:
-            terms = (
-                n * log_likelihood(y, **parameters)
-                for y, n in zip(distinct, counts, strict=True)
-                if n
-            )
-            return log_prior(**parameters) + sum(terms)
+    def posterior(counts: Array, **named: Any) -> Any:
+        kept = zip(distinct[counts > 0], counts[counts > 0], strict=True)
+        return log_prior(**named) + sum(n * log_likelihood(y, **named) for y, n in kept)
 
-        return log_density
+    def part(function: Callable[..., Any], argument: Any) -> Model:
+        """Some of the terms of the whole model, whose batches have had their check."""
+        terms = model_on(partial(function, argument), cells)
+        terms.takes_batches, terms.checks = model.takes_batches, 0
+        return terms
 
-    whole = grid(log_without(repeats), axes, points).log_evidence
-    pointwise = np.empty(len(distinct))
-    with Progress("Leaving out each observation") as progress:
-        for i in range(len(distinct)):
-            # An outlier's absence moves the posterior, so each refit finds the mass for itself.
-            rest = grid(log_without(repeats - (np.arange(len(distinct)) == i)), axes, points)
-            if rest.notes:
-                raise ValueError(f"without the observation {distinct[i]}: {rest.notes[0]}")
-            pointwise[i] = whole - rest.log_evidence
-            progress.show(i / len(distinct))
+    model = model_on(partial(posterior, repeats), cells)
+    whole = _trusted(grid(model, axes, points), "with every observation")
+    logs, masses, pointwise = (
+        special.xlogy(1, whole.densities),
+        whole.masses,
+        np.empty(len(distinct)),
+    )
+    vetoes, vetoed_by, refit = np.zeros(logs.shape), np.zeros(logs.shape, dtype=int), set()
+    for i in track("Leaving out each observation", range(len(distinct))):
+        own = evaluate(part(log_likelihood, distinct[i]), whole.cells)
+        vetoes[own == -np.inf] += repeats[i]
+        vetoed_by[own == -np.inf] = i
+        rest = JointGrid.from_logs(whole.cells, logs - np.where(own == -np.inf, 0, own))
+        pointwise[i] = -rest.log_evidence  # 1 / p(y | rest) is the posterior mean of 1 / p(y | θ)
+        if np.abs(rest.masses - masses).sum() / 2 > MOVED:
+            refit.add(i)
+    # Nor can dividing bring back a point that one observation alone rules out.
+    for i in track("Refitting", refit.union(vetoed_by[vetoes == 1])):
+        rest = grid(part(posterior, repeats - (np.arange(len(distinct)) == i)), axes, points)
+        pointwise[i] = whole.log_evidence - _trusted(rest, f"without {distinct[i]}").log_evidence
     return Scores(pointwise[which.ravel()], rows)
 
 
 def compare(scores: Mapping[str, Scores]) -> Table:
-    """Rank models by elpd. The error of a difference comes from differences point by point."""
+    """Rank models by elpd. The error of a difference comes from differences point by point.
+
+    >>> from course import Beta, likelihood
+    >>> priors = {"flat": Beta(1, 1), "fair": Beta(50, 50)}
+    >>> flips = [1] * 18 + [0] * 2
+    >>> compare({k: leave_one_out(p, likelihood.Bernoulli, flips) for k, p in priors.items()})
+           elpd   se  difference  its se
+    flat   -7.5  3.0         0.0     0.0
+    fair  -12.0  0.4        -4.6     2.6
+    """
     ranked = sorted(scores.items(), key=lambda item: -item[1].elpd)
     best = ranked[0][1]
     rows = {}
@@ -114,3 +145,12 @@ def _rows(observations: ArrayLike) -> Array:
             f"observations must have 2 to {MAX_OBSERVATIONS:,} rows, not {len(rows):,}"
         )
     return rows
+
+
+def _trusted(result: JointGrid, data: str) -> JointGrid:
+    if result.notes:
+        raise ValueError(
+            f"the scores would be wrong, {data}. {result.notes[0]} "
+            "(Where a parameter cannot go, log_prior should return -np.inf.)"
+        )
+    return result

@@ -1,110 +1,64 @@
-"""The conjugate pairs: for each, the posterior, the predictive and the evidence."""
+"""The formulas of the conjugate pairs: the longer updates, the evidences and the predictions.
+
+They are in Gelman and others, Bayesian Data Analysis, 3rd edition, chapters 2 and 3.
+"""
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
 from course.inference import likelihood
+from course.inference.exact import regression
+from course.inference.model import Model
 from course.probability.distribution import Distribution
 from course.probability.families.continuous import Beta, Flat, Gamma, Normal, StudentT
-from course.probability.families.dirichlet import Dirichlet, DirichletMultinomial
-from course.probability.families.discrete import BetaBinomial
+from course.probability.families.dirichlet import Dirichlet, DirichletMultinomial, log_orderings
+from course.probability.families.discrete import BetaBinomial, Discrete
 from course.probability.families.multivariate_normal import MultivariateNormal, covariance
 from course.probability.families.normal_inverse_gamma import NormalInverseGamma
 from course.probability.scipy_bridge import ScipyDistribution, TrialsNeeded
 from course.support import checks
+from course.support.checks import Array
 
-# A success probability.
+__all__ = [
+    "PREDICTIONS",
+    "add_counts",
+    "log_evidence",
+    "log_likelihoods",
+    "update_mean",
+    "update_mean_and_variance",
+]
 
-
-def _update_beta(prior: Beta, data: likelihood.Trials) -> Beta:
-    return Beta(prior.a + data.successes, prior.b + data.failures)
-
-
-def _beta_evidence(prior: Beta, data: likelihood.Trials, posterior: Beta) -> float:
-    ratio = special.betaln(posterior.a, posterior.b) - special.betaln(prior.a, prior.b)
-    return data._log_constant + ratio
-
-
-def _predict_outcome(belief: Beta) -> BetaBinomial:
-    return BetaBinomial(1, belief.a, belief.b)
+MAX_SUCCESSES = 10_000  # the law of the trials needed sums a term for each
 
 
-def _predict_successes(belief: Beta, trials: int) -> BetaBinomial:
-    return BetaBinomial(trials, belief.a, belief.b)
+def add_counts(prior: Dirichlet, data: likelihood.Multinomial) -> Dirichlet:
+    """Each category's count adds to its α."""
+    regression.require_size(len(prior), len(data.counts))
+    return Dirichlet(prior.alpha + data.counts, names=prior.names)
 
 
-def _predict_trials(belief: Beta, successes: int) -> Distribution:
-    return TrialsNeeded(
-        checks.count("successes", successes, least=1, most=10_000), belief.a, belief.b
-    )
-
-
-# A rate.
-
-
-def _update_gamma(prior: Gamma, data: likelihood.Events) -> Gamma:
-    return Gamma(prior.shape + data.events, rate=prior.rate + data.exposure)
-
-
-def _predict_count(belief: Gamma, exposure: float = 1) -> Distribution:
-    p = belief.rate / (belief.rate + checks.positive("exposure", exposure))
-    return _scipy("Negative binomial count", "nbinom", belief.shape, p)
-
-
-def _predict_wait(belief: Gamma) -> Distribution:
-    return _scipy("Lomax wait", "lomax", belief.shape, scale=belief.rate)
-
-
-# The probabilities of several categories.
-
-
-def _update_dirichlet(prior: Dirichlet, data: likelihood.Multinomial) -> Dirichlet:
-    _require_size(len(prior), len(data.counts))
-    return Dirichlet(prior.alpha + data.counts)
-
-
-def _dirichlet_evidence(prior: Dirichlet, data: likelihood.Multinomial, _: Dirichlet) -> float:
-    return DirichletMultinomial(data.n, prior).logpdf(data.counts)
-
-
-def _predict_counts(belief: Dirichlet, trials: int) -> DirichletMultinomial:
-    return DirichletMultinomial(trials, belief)
-
-
-# A mean, with a known sd.
-
-
-def _update_mean(prior: Normal | Flat, data: likelihood.Gaussian) -> Normal:
+def update_mean(prior: Normal | Flat, data: likelihood.Gaussian) -> Normal:
+    """A mean, with a known sd. The prior counts as one more measurement."""
     if data.sd is None:
         raise ValueError(
             f"a {type(prior).__name__} prior is conjugate only if the sd is known. Give "
             "likelihood.Gaussian(values, sd=...), or use a NormalInverseGamma prior."
         )
-    if isinstance(prior, Flat):
-        return Normal(data.mean, sd=data.weight**-0.5)
-    # The prior counts as one more measurement.
-    both = likelihood.Gaussian([prior.mean(), data.mean], sd=[prior.sd(), data.weight**-0.5])
-    return Normal(both.mean, sd=both.weight**-0.5)
+    if isinstance(prior, Normal):
+        data = likelihood.Gaussian([prior.mean(), data.mean], sd=[prior.sd(), data.weight**-0.5])
+    return Normal(data.mean, sd=data.weight**-0.5)
 
 
-def _predict_measurement(belief: Normal, sd: float) -> Normal:
-    return Normal(belief.mean(), sd=math.hypot(belief.sd(), checks.positive("sd", sd)))
-
-
-# A mean and a variance.
-
-
-def _update_both(prior: NormalInverseGamma, data: likelihood.Gaussian) -> NormalInverseGamma:
+def update_mean_and_variance(prior: NormalInverseGamma, data: likelihood.Gaussian) -> Any:
+    """The prior counts as `count` more measurements, with a sum of squares of twice `scale`."""
     if data.sd is not None:
-        raise ValueError(
-            "a NormalInverseGamma prior is for an unknown sd; leave sd out of the data"
-        )
-    count, gap = prior.count + data.n, (prior.centre - data._origin) - data._offset
+        raise ValueError("a NormalInverseGamma prior is for an unknown sd; leave sd out of data")
+    count, gap = prior.count + data.n, float(data.from_mean(prior.centre))
     return NormalInverseGamma(
         data.mean + gap * prior.count / count,
         count=count,
@@ -113,56 +67,71 @@ def _update_both(prior: NormalInverseGamma, data: likelihood.Gaussian) -> Normal
     )
 
 
-def _both_evidence(prior: NormalInverseGamma, data: likelihood.Gaussian, posterior: Any) -> float:
-    return data._log_constant + posterior._log_normaliser() - prior._log_normaliser()
+def log_likelihoods(prior: Discrete, data: Any) -> Array:
+    """The log likelihood of each value that the prior allows, and 0 for the rest."""
+    log, allowed = (
+        data.log if isinstance(data, likelihood.Likelihood) else data,
+        prior.probabilities > 0,
+    )
+    whole = ["value"] if checks.whole(prior.values) else []
+    if not callable(log):
+        raise TypeError(
+            f"data must be a likelihood, or a function giving its log, not {data!r:.60}"
+        )
+    model, logs = Model(lambda value: log(value), {"value": 0}, whole=whole), np.zeros(len(allowed))
+    model.takes_batches = log is not data  # only our own are known to be right for arrays
+    logs[allowed] = model(prior.values[allowed, None].astype(float))
+    return logs
 
 
-def _predict_value(belief: NormalInverseGamma) -> StudentT:
+def log_evidence(prior: Any, data: Any, posterior: Any) -> float:
+    """The likelihood's constant, times the ratio of the posterior's integral to the prior's."""
+    match prior:
+        case Beta():
+            ratio = special.betaln(posterior.a, posterior.b) - special.betaln(prior.a, prior.b)
+        case Dirichlet():
+            ratio = DirichletMultinomial(data.n, prior).logpdf(data.counts)
+            ratio -= log_orderings(data.counts)
+        case NormalInverseGamma() | regression.MultivariateNormalInverseGamma():
+            ratio = posterior.log_normaliser() - prior.log_normaliser()
+        case _:  # Bayes's theorem solved for its denominator holds at any parameter value
+            if isinstance(prior, MultivariateNormal):
+                prior = regression.aligned(prior, data.names)
+            value = posterior.mean()
+            return data.log(value) + prior.logpdf(value) - posterior.logpdf(value)
+    return data.log_constant + ratio
+
+
+def _successes(belief: Beta, trials: int) -> BetaBinomial:
+    return BetaBinomial(trials, belief.a, belief.b)
+
+
+def _trials(belief: Beta, successes: int) -> Distribution:
+    successes = checks.count("successes", successes, least=1, most=MAX_SUCCESSES)
+    return TrialsNeeded(successes, belief.a, belief.b)
+
+
+def _count(belief: Gamma, exposure: float = 1) -> Distribution:
+    p = belief.rate / (belief.rate + checks.positive("exposure", exposure))
+    return _scipy("Negative binomial count", "nbinom", belief.shape, p)
+
+
+def _wait(belief: Gamma) -> Distribution:
+    return _scipy("Lomax wait", "lomax", belief.shape, scale=belief.rate)
+
+
+def _measurement(belief: Normal, sd: float) -> Normal:
+    return Normal(belief.mean(), sd=math.hypot(belief.sd(), checks.positive("sd", sd)))
+
+
+def _value(belief: NormalInverseGamma) -> StudentT:
     mu = belief["mu"]
     return StudentT(mu.df, mu.centre, mu.scale * math.sqrt(1 + belief.count))
 
 
-# A vector: a mean, or the coefficients of a line.
-
-
-def _update_vector(prior: MultivariateNormal | Flat, data: likelihood.Linear) -> MultivariateNormal:
-    design, target = data._design, data._target
-    if isinstance(prior, MultivariateNormal):  # it adds one row of data for each parameter
-        _require_size(len(prior), design.shape[1])
-        design = np.vstack([design, prior._whitener()])
-        target = np.append(target, prior._whitener() @ prior.mean())
-    elif np.linalg.matrix_rank(design / (np.abs(design).max(axis=0) + 1e-300)) < design.shape[1]:
-        raise ValueError("the posterior is improper: the values of x do not fix every coefficient")
-    # Solving by rotation avoids squaring the design matrix, which would lose half the digits.
-    rotation, triangle = np.linalg.qr(design)
-    root = np.linalg.inv(triangle)
-    return MultivariateNormal(root @ (rotation.T @ target), root @ root.T)
-
-
-def _predict_vector(belief: MultivariateNormal, cov: ArrayLike) -> MultivariateNormal:
-    return MultivariateNormal(belief.mean(), belief.cov() + covariance("cov", cov, len(belief))[0])
-
-
-def _predict_response(belief: MultivariateNormal, x: ArrayLike, sd: float) -> Normal:
-    row = checks.data("x", x)
-    _require_size(len(belief), len(row))
-    spread = math.hypot(*row @ belief._root, checks.positive("sd", sd, or_zero=True))
-    return Normal(float(row @ belief.mean()), sd=spread)
-
-
-def _predict_on_line(belief: MultivariateNormal, x: float, sd: float) -> Normal:
-    return _predict_response(belief, [1, checks.number("x", x)], sd)
-
-
-def _evidence_at_the_mean(prior: Any, data: Any, posterior: Any) -> float:
-    """Bayes's theorem solved for its denominator, which holds at any parameter value."""
-    value = posterior.mean()
-    return data.log(value) + prior.logpdf(value) - posterior.logpdf(value)
-
-
-def _require_size(prior: int, data: int) -> None:
-    if prior != data:
-        raise ValueError(f"the prior is for {prior} parameters, but the data are for {data}")
+def _vector(belief: MultivariateNormal, cov: ArrayLike) -> MultivariateNormal:
+    total = belief.cov() + covariance("cov", cov, len(belief))[0]
+    return MultivariateNormal(belief.mean(), total, names=belief.names)
 
 
 def _scipy(name: str, family: str, *args: float, **keywords: float) -> Distribution:
@@ -171,30 +140,21 @@ def _scipy(name: str, family: str, *args: float, **keywords: float) -> Distribut
     return ScipyDistribution(getattr(stats, family)(*args, **keywords), name)
 
 
-class Pair(NamedTuple):
-    """A family of priors, a kind of data, and the three things that they give exactly."""
-
-    prior: Any
-    data: type
-    update: Callable[..., Any]
-    predictive: Callable[..., Any]
-    log_evidence: Callable[..., float] = _evidence_at_the_mean
-
-
-PAIRS = [
-    Pair(Beta, likelihood.Bernoulli, _update_beta, _predict_outcome, _beta_evidence),
-    Pair(Beta, likelihood.Binomial, _update_beta, _predict_successes, _beta_evidence),
-    Pair(Beta, likelihood.NegativeBinomial, _update_beta, _predict_trials, _beta_evidence),
-    Pair(Gamma, likelihood.Poisson, _update_gamma, _predict_count),
-    Pair(Gamma, likelihood.Exponential, _update_gamma, _predict_wait),
-    Pair(
-        Dirichlet, likelihood.Multinomial, _update_dirichlet, _predict_counts, _dirichlet_evidence
+# A family of beliefs, a kind of data, and the distribution of the next such data.
+PREDICTIONS: list[tuple[type, type, Callable[..., Any]]] = [
+    (Beta, likelihood.Bernoulli, lambda belief: _successes(belief, 1)),
+    (Beta, likelihood.Binomial, _successes),
+    (Beta, likelihood.NegativeBinomial, _trials),
+    (Gamma, likelihood.Poisson, _count),
+    (Gamma, likelihood.Exponential, _wait),
+    (
+        Dirichlet,
+        likelihood.Multinomial,
+        lambda belief, trials: DirichletMultinomial(trials, belief),
     ),
-    Pair(Normal | Flat, likelihood.Gaussian, _update_mean, _predict_measurement),
-    Pair(NormalInverseGamma, likelihood.Gaussian, _update_both, _predict_value, _both_evidence),
-    Pair(
-        MultivariateNormal | Flat, likelihood.MultivariateGaussian, _update_vector, _predict_vector
-    ),
-    Pair(MultivariateNormal | Flat, likelihood.StraightLine, _update_vector, _predict_on_line),
-    Pair(MultivariateNormal | Flat, likelihood.Regression, _update_vector, _predict_response),
+    (Normal, likelihood.Gaussian, _measurement),
+    (NormalInverseGamma, likelihood.Gaussian, _value),
+    (MultivariateNormal, likelihood.MultivariateGaussian, _vector),
+    (MultivariateNormal, likelihood.Regression, regression.predict),
+    (regression.MultivariateNormalInverseGamma, likelihood.Regression, regression.predict_with_t),
 ]

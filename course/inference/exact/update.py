@@ -3,56 +3,83 @@
 import inspect
 from typing import Any
 
+import numpy as np
 from scipy import special
 
 from course.inference import likelihood
-from course.inference.exact.conjugate_pairs import PAIRS, Pair
+from course.inference.exact import conjugate_pairs as pairs
+from course.inference.exact import regression
+from course.inference.exact.regression import MultivariateNormalInverseGamma
+from course.probability.families.continuous import Beta, Flat, Gamma, Normal
+from course.probability.families.dirichlet import Dirichlet
+from course.probability.families.discrete import Discrete
+from course.probability.families.mixture import Mixture
+from course.probability.families.multivariate_normal import MultivariateNormal
+from course.probability.families.normal_inverse_gamma import NormalInverseGamma
 from course.probability.hypotheses import Hypotheses
+
+__all__ = ["log_evidence", "predictive", "update"]
 
 
 def update(prior: Any, data: Any) -> Any:
-    """The exact posterior. For `Hypotheses`, `data` maps each one to Pr(data | hypothesis).
+    """The exact posterior: the prior times the likelihood, as another of the prior's family.
 
-    >>> from course import Beta
+    For `Hypotheses`, `data` maps each one to Pr(data | hypothesis). For a `Discrete` prior it may
+    be a function that gives the log likelihood of one value.
+
     >>> update(Beta(1, 1), likelihood.Binomial(successes=3, trials=4))
     Beta(4, 2)
     """
-    if isinstance(prior, Hypotheses):
-        return prior._given(data)
-    rule = _pair(prior, type(data)).update
-    if not data.n:
-        return prior
-    posterior = rule(prior, data)
-    if not posterior.proper:
-        raise ValueError(
-            f"the posterior is improper: the prior {prior} has no finite integral, and the data "
-            f"({data._describe()}) are not enough to give it one. Use a proper prior."
-        )
-    return posterior
+    posterior: Any
+    match prior, data:
+        case _, likelihood.Likelihood(n=0):
+            return prior
+        case Hypotheses(), _:  # Pr(H | D) ∝ Pr(H) Pr(D | H)
+            return prior.given(data)
+        case Discrete(), _:  # the same, with a hypothesis for each value
+            posterior = Discrete(prior.values, _normalised(_log_joint(prior, data)))
+        case Mixture(), _:  # the same, with a hypothesis for each part
+            parts = [update(part, data) for part in prior.parts]
+            posterior = Mixture(parts, _normalised(_log_joint(prior, data)))
+        case Beta(), likelihood.Trials():  # θ^(a-1) (1-θ)^(b-1) × θ^y (1-θ)^(n-y)
+            posterior = Beta(prior.a + data.successes, prior.b + data.failures)
+        case Gamma(), likelihood.Events():  # λ^(α-1) exp(-βλ) × λ^y exp(-λt)
+            posterior = Gamma(prior.shape + data.events, rate=prior.rate + data.exposure)
+        case Dirichlet(), likelihood.Multinomial():  # ∏ θ^(α-1) × ∏ θ^y
+            posterior = pairs.add_counts(prior, data)
+        case Normal() | Flat(), likelihood.Gaussian():  # precisions add, and weight the means
+            posterior = pairs.update_mean(prior, data)
+        case NormalInverseGamma(), likelihood.Gaussian():  # and sums of squares add too
+            posterior = pairs.update_mean_and_variance(prior, data)
+        case MultivariateNormal() | Flat(), likelihood.Linear():
+            posterior = regression.update_vector(prior, data)
+        case MultivariateNormalInverseGamma() | NormalInverseGamma(), likelihood.Regression():
+            posterior = regression.update_vector_and_variance(prior, data)
+        case _:
+            raise _not_conjugate(prior, type(data))
+    return _checked(posterior, prior, data)
 
 
 def log_evidence(prior: Any, data: Any) -> float:
     """ln p(data): the likelihood averaged over the prior, which must be proper.
 
-    >>> from course import Beta
     >>> round(log_evidence(Beta(1, 1), likelihood.Binomial(successes=3, trials=4)), 4)
     -1.6094
     """
-    if isinstance(prior, Hypotheses):
-        return float(special.logsumexp(prior._log_joint(data)))
-    pair = _pair(prior, type(data))
-    if not prior.proper:
+    if isinstance(prior, Hypotheses | Discrete | Mixture):
+        return float(special.logsumexp(_log_joint(prior, data)))
+    if not getattr(prior, "proper", True):
         raise ValueError(
             f"the prior {prior} is improper, so the evidence has an arbitrary constant in it "
             "and means nothing. Use a proper prior."
         )
-    return float(pair.log_evidence(prior, data, update(prior, data))) if data.n else 0.0
+    posterior = update(prior, data)
+    return float(pairs.log_evidence(prior, data, posterior)) if data.n else 0.0
 
 
 def predictive(belief: Any, kind: type, **settings: Any) -> Any:
     """The distribution of new data of some `kind`, averaged over a prior or a posterior.
 
-    >>> from course import Beta, Normal
     >>> predictive(Beta(4, 2), likelihood.Binomial, trials=10)
     BetaBinomial(10, 4, 2)
     >>> predictive(Normal(0, sd=3), likelihood.Gaussian, sd=4)
@@ -63,26 +90,55 @@ def predictive(belief: Any, kind: type, **settings: Any) -> Any:
             "kind must be a kind of data that has not been observed yet, as in "
             f"predictive(posterior, likelihood.Binomial, trials=10), not {kind!r:.60}"
         )
-    rule = _pair(belief, kind).predictive
-    if not belief.proper:
+    if isinstance(belief, Mixture):
+        parts = [predictive(part, kind, **settings) for part in belief.parts]
+        return Mixture(parts, belief.weights)
+    if not getattr(belief, "proper", True):
         raise ValueError(f"{belief} is improper, so it predicts nothing. Update it first.")
-    try:
-        inspect.signature(rule).bind(belief, **settings)
-    except TypeError as error:
-        raise TypeError(f"to predict {kind.__name__} data from {belief}: {error}") from None
-    return rule(belief, **settings)
+    for family, data, rule in pairs.PREDICTIONS:
+        if isinstance(belief, family) and issubclass(kind, data):
+            try:
+                inspect.signature(rule).bind(belief, **settings)
+            except TypeError as error:
+                raise TypeError(f"to predict {kind.__name__} data: {error}") from None
+            if issubclass(kind, likelihood.StraightLine):
+                settings["x"] = {"intercept": 1, "slope": settings["x"]}
+            return rule(belief, **settings)
+    raise _not_conjugate(belief, kind)
 
 
-def _pair(prior: Any, kind: type) -> Pair:
+def _log_joint(prior: Hypotheses | Discrete | Mixture, data: Any) -> Any:
+    """ln Pr(H) + ln p(data | H), for each hypothesis, value or part."""
+    if isinstance(prior, Hypotheses):
+        return prior.log_joint(data)
+    if isinstance(prior, Mixture):
+        return special.xlogy(1, prior.weights) + [log_evidence(part, data) for part in prior.parts]
+    return special.xlogy(1, prior.probabilities) + pairs.log_likelihoods(prior, data)
+
+
+def _normalised(log_weights: Any) -> Any:
+    if log_weights.max() == -np.inf:
+        raise ValueError("the data are impossible at every value that the prior allows")
+    return special.softmax(log_weights)
+
+
+def _checked(posterior: Any, prior: Any, data: Any) -> Any:
+    """A posterior must be proper, and is no more to be trusted than its prior."""
+    if not posterior.proper:
+        raise ValueError(
+            f"the posterior is improper: the prior {prior} has no finite integral, and the data "
+            f"({data.describe()}) are not enough to give it one. Use a proper prior."
+        )
+    return posterior.with_notes(lambda: prior.notes) if prior.notes else posterior
+
+
+def _not_conjugate(prior: Any, kind: type) -> TypeError:
     if not issubclass(kind, likelihood.Likelihood):
-        raise TypeError(
+        return TypeError(
             "data must come from course.likelihood, as in "
             f"likelihood.Binomial(successes=3, trials=4), not be a {kind.__name__}"
         )
-    for pair in PAIRS:
-        if isinstance(prior, pair.prior) and issubclass(kind, pair.data):
-            return pair
-    raise TypeError(
+    return TypeError(
         f"a {type(prior).__name__} prior is not conjugate to {kind.__name__} data, so there is no "
         "exact route. Write the log density as a function and use grid, laplace or mcmc."
     )

@@ -2,42 +2,75 @@
 
 import numpy as np
 
+from course.inference.batching import CHECKS
+from course.inference.model import Model
 from course.probability.joint_grid import JointGrid
+from course.probability.tabulated import Cells
 from course.support.checks import Array
 
+__all__ = ["COARSE", "Refinement", "peak_share"]
+
 NEGLIGIBLE = 1e-12  # the mass that may be left beyond each end
+OVERSHOT = 1e-7  # more mass than this in an end cell shows that a zoom went too far
+ZOOM = 0.7  # a range that would shrink by less is not worth another round
 COARSE = 0.15  # a cell that holds more of its row than this is over 0.4 sd wide
+FEW_CELLS = 40  # fewer cannot be both uneven and smooth
+SMOOTH = 2e4  # over n³, the error in one of n cells of a bell that fills much of its axis
+FAIR_MASS, FAIR_ERROR = 5, 0.05  # over n, the most of each that one uneven cell should hold
+HOPELESS = 30  # a peak whose log density is so far below the top has no mass
+ROUNDS = 60  # enough to follow a pole down to the smallest floats
+ROOM = {True: 3_000_000, False: 200_000}  # points worth a second or two, with and without batches
+# One level in each of equal slices of the mass, at random so as not to fall in step with the rows.
+LEVELS = (np.arange(CHECKS) + np.random.default_rng(0).random(CHECKS)) / CHECKS
 
 
-def better_edges(
-    result: JointGrid, logs: Array, box: dict[str, Array], room: bool
-) -> dict[str, Array]:
-    """New cell edges for those axes of `box` that need them. With `room`, cells may double."""
-    edges = {name: result[name].edges for name in box}
-    at_ends = [result[name].masses[[0, -1]][edges[name][[0, -1]] != box[name]] for name in box]
-    if np.any(np.concatenate(at_ends) > 1e-7):
-        # An earlier zoom went too far. A ridge may leave by any side, so widen them all.
-        wider = {
-            name: (e[[0, -1]] + np.ptp(e) * np.array([-1, 1])).clip(*box[name])
-            for name, e in edges.items()
-        }
-        return {
-            name: np.linspace(low, high, len(edges[name])) for name, (low, high) in wider.items()
-        }
-    zooms = {name: e for name in box if (e := _zoomed(result, logs, name)) is not None}
-    return zooms or {
-        name: e for name in box if (e := _reshaped(result, logs, name, room)) is not None
-    }
+class Refinement:
+    """Moves the cells of the `free` axes until they resolve the mass."""
+
+    def __init__(self, model: Model, cells: dict[str, Cells], free: list[str]) -> None:
+        self._model, self._first, self._rounds = model, cells, 0
+        self._box = {name: cells[name].edges[[0, -1]] for name in free}
+
+    def next_cells(self, result: JointGrid, logs: Array) -> dict[str, Cells]:
+        """The cells to try next, or none if the result can stand."""
+        self._rounds += 1
+        if self._rounds < ROUNDS and (moved := self._better_edges(result, logs)):
+            return result.cells | {name: Cells.between(edges) for name, edges in moved.items()}
+        if not self._model.batches or self._confirmed(result, logs):
+            return {}
+        self._rounds = 0
+        return self._first
+
+    def _better_edges(self, result: JointGrid, logs: Array) -> dict[str, Array]:
+        box, edges = self._box, {name: result.cells[name].edges for name in self._box}
+        at_ends = [result[name].masses[[0, -1]][edges[name][[0, -1]] != box[name]] for name in box]
+        if any(np.any(masses > OVERSHOT) for masses in at_ends):
+            # A ridge may leave by any side, so widen them all.
+            wider = {
+                k: (e[[0, -1]] + [-np.ptp(e), np.ptp(e)]).clip(*box[k]) for k, e in edges.items()
+            }
+            return {k: np.linspace(low, high, len(edges[k])) for k, (low, high) in wider.items()}
+        if zooms := {k: e for k in box if (e := _zoomed(result, logs, k)) is not None}:
+            return zooms
+        room = logs.size * 2 ** len(box) <= ROOM[self._model.takes_batches]
+        return {k: e for k in box if (e := _reshaped(result, logs, k, room)) is not None}
+
+    def _confirmed(self, result: JointGrid, logs: Array) -> bool:
+        """Whether calls on single points, drawn from the result, agree with the batches."""
+        cumulative = result.masses.cumsum()
+        index = np.unravel_index(np.unique(cumulative.searchsorted(LEVELS)), logs.shape)
+        points = [axis[i] for axis, i in zip(result.axes.values(), index, strict=True)]
+        return self._model.confirm(np.stack(points, axis=1, dtype=float), logs[index])
 
 
 def _zoomed(result: JointGrid, logs: Array, name: str) -> Array | None:
     """Even cells over just the part of an axis that holds mass, or None if the range is right."""
     edges, masses, profile = result[name].edges, result[name].masses, _profile(result, logs, name)
     inner = (masses.cumsum() > NEGLIGIBLE) & (masses[::-1].cumsum()[::-1] > NEGLIGIBLE)
-    doubtful = (profile > profile.max() - _blur(logs)) | _unresolved_peaks(profile)
+    doubtful = (profile > profile.max() - _blur(result, logs)) | _unresolved_peaks(profile)
     kept = _with_neighbours(inner | doubtful).nonzero()[0]
     low, high = edges[kept[0]], edges[kept[-1] + 1]
-    if high - low > 0.7 * np.ptp(edges):
+    if high - low > ZOOM * np.ptp(edges):
         return None
     return _distinct(np.linspace(low, high, len(edges)), edges)
 
@@ -59,20 +92,15 @@ def _reshaped(result: JointGrid, logs: Array, name: str, room: bool) -> Array | 
     with np.errstate(all="ignore"):
         bend = np.nan_to_num(np.abs(np.diff(np.log(marginal.densities), 2)), nan=1).clip(max=1)
     error = _with_neighbours(near * np.r_[0, bend, 0])
-    rough = error.max() > max(2e4 / n**3, 0 if even else 0.05 / n) or (
-        not even and near.max() > 5 / n
-    )
-    if n < 40 or not (rough or hidden.any()):
+    rough = error.max() > SMOOTH / n**3
+    if not even:  # there is no more to gain once the cells share the mass and the error fairly
+        rough = (rough and error.max() > FAIR_ERROR / n) or near.max() > FAIR_MASS / n
+    if n < FEW_CELLS or not (rough or hidden.any()):
         return None
 
     # Share out the cells: by mass, by the midpoint rule's error, as now, and to hidden peaks.
-    claims = [
-        near,
-        np.cbrt(near) * np.cbrt(widths) ** 2,
-        error,
-        np.ones(n),
-        _with_neighbours(hidden),
-    ]
+    midpoint_error = np.cbrt(near) * np.cbrt(widths) ** 2
+    claims = [near, midpoint_error, error, np.ones(n), _with_neighbours(hidden)]
     shares = sum(w * c / c.sum() for w, c in zip((3, 3, 1, 2, 1), claims, strict=True) if c.any())
     cumulative = np.append(0, np.cumsum(shares))
     return _distinct(np.interp(np.linspace(0, cumulative[-1], n + 1), cumulative, edges), edges)
@@ -88,14 +116,14 @@ def _profile(result: JointGrid, logs: Array, name: str) -> Array:
     return logs.max(axis=tuple(k for k, other in enumerate(result) if other != name))
 
 
-def _blur(logs: Array) -> float:
+def _blur(result: JointGrid, logs: Array) -> float:
     """How far the log density may rise between the points, judged by its bend at the highest."""
     peak = [int(i) for i in np.unravel_index(logs.argmax(), logs.shape)]
-    blur = 0.0
+    blur, whole = 0.0, result.layout.whole
     for k, i in enumerate(peak):
         row = np.moveaxis(logs, k, -1)[tuple(peak[:k] + peak[k + 1 :])]
         three = row[max(min(i, len(row) - 2) - 1, 0) :][:3]
-        if len(three) == 3 and np.isfinite(three).all():
+        if len(three) == 3 and np.isfinite(three).all() and result.labels[k] not in whole:
             blur += abs(np.diff(three, 2)[0]) / 2
     return blur
 
@@ -103,15 +131,11 @@ def _blur(logs: Array) -> float:
 def _unresolved_peaks(profile: Array) -> Array:
     """Sharp local maxima of the log density, whose true tops may be far higher than they look."""
     with np.errstate(invalid="ignore"):
-        drops = profile - np.array(
-            [np.r_[profile[1], profile[:-1]], np.r_[profile[1:], profile[-2]]]
-        )
+        mirrored = np.r_[profile[1], profile, profile[-2]]
+        drops = profile - np.array([mirrored[:-2], mirrored[2:]])
         steepest = np.where(np.isfinite(drops), drops, 0).max(axis=0)
-        return (
-            (drops >= 0).all(axis=0)
-            & (steepest > 2)
-            & (profile + 4 * steepest > profile.max() - 30)
-        )
+        could_matter = profile + 4 * steepest > profile.max() - HOPELESS
+        return (drops >= 0).all(axis=0) & (steepest > 2) & could_matter
 
 
 def _with_neighbours(values: Array) -> Array:

@@ -9,8 +9,9 @@ from course.inference.laplace.peak_search import find_peak
 from course.inference.model import Bounds, LogDensity, Model, Start
 from course.probability.families.continuous import Normal
 from course.probability.families.multivariate_normal import MultivariateNormal
-from course.probability.joint import Joint, JointDraws, Layout
-from course.support.checks import Array, Seed
+from course.probability.joint import Joint
+from course.probability.layout import Layout
+from course.support.checks import Array
 
 __all__ = ["GaussianApproximation", "laplace"]
 
@@ -54,15 +55,15 @@ class GaussianApproximation(Joint):
         return self.normal.mean()
 
     def cov(self) -> Array:
+        """The covariance matrix, H⁻¹."""
         return self.normal.cov()
 
     def hessian(self) -> Array:
         """H, the matrix of second derivatives of minus the log density at the MAP point."""
         return np.linalg.inv(self.corr()) / np.outer(self.normal.sd(), self.normal.sd())
 
-    def sample(self, size: int, seed: Seed = None) -> JointDraws:
-        """Draws from the Gaussian, which knows nothing of the model's bounds."""
-        return JointDraws(self.layout, self.normal.sample(size, seed))
+    def _sample(self, size: int, rng: np.random.Generator) -> Array:
+        return np.asarray(self.normal.sample(size, rng))  # which knows nothing of any bounds
 
     def _marginal(self, i: int) -> Normal:
         return self.normal[i]

@@ -25,7 +25,7 @@ from course import (
     predictive,
     update,
 )
-from course.inference.exact.conjugate_pairs import PAIRS
+from course.inference.exact.conjugate_pairs import PREDICTIONS
 
 SEEDS = pytest.mark.parametrize("seed", range(4))
 
@@ -164,7 +164,7 @@ def test_regression_on_any_columns(seed):
         rng.normal(size=7),
         MultivariateNormal([1, 0], np.diag([4, 9])),
     )
-    data = likelihood.Regression(x, y, sd=0.7)
+    data = likelihood.Regression(x, y, sd=0.7, intercept=False)
     result = grid(
         lambda a, b: prior.logpdf(v := np.stack([a, b], axis=-1)) + data.log(v),
         dict.fromkeys("ab", (-20, 20)),
@@ -197,7 +197,7 @@ def test_every_pair_is_covered_above():
         likelihood.MultivariateGaussian,
         likelihood.Regression,
     }
-    assert {pair.data for pair in PAIRS} == tested
+    assert {data for _, data, _ in PREDICTIONS} <= tested
 
 
 def test_a_flat_prior_gives_least_squares_even_far_from_the_origin():

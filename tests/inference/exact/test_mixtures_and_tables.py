@@ -1,0 +1,82 @@
+"""Updating a mixture of conjugate priors, and a table of values."""
+
+import math
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from scipy import integrate, stats
+
+from course import Beta, Discrete, Gamma, Normal, grid, likelihood, log_evidence, predictive, update
+from course.probability.families.mixture import Mixture
+
+
+def test_a_mixture_of_betas():
+    prior = Mixture([Beta(0.6, 0.4), Beta(1, 1)], [0.6, 0.4])
+    data = likelihood.Binomial(successes=16, trials=23)
+    assert update(prior, data).probability(low=0.6) == pytest.approx(0.823, abs=5e-4)
+    k = np.arange(24)
+    expected = 0.6 * stats.betabinom.pmf(k, 23, 0.6, 0.4) + 0.4 / 24
+    assert_allclose(predictive(prior, likelihood.Binomial, trials=23).pdf(k), expected)
+    assert log_evidence(prior, data) == pytest.approx(math.log(expected[16]))
+
+
+@pytest.mark.parametrize(
+    ("parts", "kind", "settings", "values"),
+    [
+        ([Gamma(2, rate=1), Gamma(30, rate=5)], likelihood.Poisson, {}, [4, 3, 6]),
+        ([Gamma(2, rate=1), Gamma(30, rate=5)], likelihood.Exponential, {}, [0.4, 0.1, 0.3]),
+        ([Normal(3, sd=0.3), Normal(6, sd=2)], likelihood.Gaussian, {"sd": 1}, [4, 3.5, 5]),
+    ],
+)
+def test_other_mixtures_against_quadrature(parts, kind, settings, values):
+    prior, data = Mixture(parts, [1, 3]), kind(values, **settings)
+
+    def moment(power):
+        return integrate.quad(lambda x: x**power * prior.pdf(x) * math.exp(data.log(x)), 0, 30)[0]
+
+    assert log_evidence(prior, data) == pytest.approx(math.log(moment(0)), abs=1e-5)
+    assert update(prior, data).mean() == pytest.approx(moment(1) / moment(0), rel=1e-5)
+    earlier = kind(values[:-1], **settings)
+    last = predictive(update(prior, earlier), kind, **settings).logpdf(values[-1])
+    assert last == pytest.approx(log_evidence(prior, data) - log_evidence(prior, earlier))
+
+
+def test_a_part_can_be_ruled_out_past_underflow():
+    prior = Mixture([Normal(0, sd=0.01), Normal(0, sd=100)])
+    assert update(prior, likelihood.Gaussian([500], sd=1)).mean() == pytest.approx(500 / 1.0001)
+
+
+def test_a_part_that_is_not_conjugate_is_named():
+    with pytest.raises(TypeError, match="Normal prior is not conjugate"):
+        update(Mixture([Beta(1, 1), Normal(0, sd=1)]), likelihood.Bernoulli([1]))
+
+
+@pytest.mark.parametrize(
+    ("data", "peer"),
+    [
+        (likelihood.Bernoulli([1, 0, 1]), lambda p: p * p * (1 - p)),
+        (likelihood.Poisson([2]), lambda p: stats.poisson.pmf(2, p)),
+        (likelihood.Gaussian([0.4], sd=0.2), lambda p: stats.norm.pdf(0.4, p, 0.2)),
+    ],
+)
+def test_a_table_takes_any_likelihood(data, peer):
+    values, weights = np.array([0.25, 0.5, 1]), np.array([0.2, 0.3, 0.5])
+    prior, joint = Discrete(values, weights), weights * peer(values)
+    assert_allclose(update(prior, data).pdf(values), joint / joint.sum())
+    assert log_evidence(prior, data) == pytest.approx(math.log(joint.sum()))
+
+
+def test_a_table_takes_a_function_of_whole_numbers():
+    dice = Discrete([0, 4, 6, 8, 12], [0, 1, 1, 1, 1])
+    posterior = update(dice, lambda n: -math.log(len(range(n))) if n >= 6 else -math.inf)
+    assert_allclose(posterior.pdf([4, 6, 8, 12]), [0, 4 / 9, 3 / 9, 2 / 9])
+    with pytest.raises(ValueError, match="impossible"):
+        update(dice, lambda n: -math.inf)
+    with pytest.raises(ValueError, match="NaN at value = 4"):
+        update(dice, lambda n: np.log(n - 5))
+
+
+def test_a_posterior_keeps_the_notes_of_its_prior():
+    prior = grid(lambda n: 0, {"n": np.arange(1, 30)})["n"]
+    assert update(prior, likelihood.Poisson([3])).notes == prior.notes != []
