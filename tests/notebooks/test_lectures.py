@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 import pytest
 from helpers import explorer_checks, lecture_code
-from helpers.kernel import LECTURES, ROOT, for_each_explorer
+from helpers.kernel import LECTURES, ROOT, explore_in
 
 from course.teaching import refresh
 
@@ -41,25 +41,19 @@ def shown(cell):
 
 
 @EVERY_LECTURE
-def test_explorers_survive_their_ends_and_match_a_new_figure(path):
-    found = for_each_explorer(path, explorer_checks.__file__, "faults")
-    written = sum(
-        cell.source.count("@explore(") for cell in refresh.read(path).cells if "outputs" in cell
-    )
-    assert len(found) == written > 0
-    assert not [f"{name}: {fault}" for name, faults in found.items() for fault in faults]
-
-
-@EVERY_LECTURE
-def test_any_cell_can_be_run_again(path):
+def test_cells_run_again_alike_and_explorers_survive_every_stop(path):
+    """Two checks in one test, because they share the run of a kernel."""
     notebook = refresh.read(path)
     first = [cell for cell in notebook.cells if cell.cell_type == "code"]
     again = copy.deepcopy(first)
     for cell in again:
         cell.id += "-again"
     notebook.cells += reversed(again)  # so that each meets whatever the cells below it left behind
-    refresh.run(notebook, path)
+    found = explore_in(notebook, path, explorer_checks.__file__, "faults")
+
     assert [a.source for a, b in zip(first, again, strict=True) if shown(a) != shown(b)] == []
+    assert len(found) == sum(cell.source.count("@explore(") for cell in first) > 0
+    assert not [f"{name}: {fault}" for name, faults in found.items() for fault in faults]
 
 
 @EVERY_LECTURE
