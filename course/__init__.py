@@ -10,13 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 from course import datasets
 from course.inference import likelihood
-from course.inference.comparison.evidence import (
-    Candidate,
-    bayes_factor,
-    model_probabilities,
-    predictive_check,
-)
+from course.inference.comparison.evidence import Candidate, bayes_factor, model_probabilities
 from course.inference.comparison.leave_one_out import compare, leave_one_out, leave_one_out_on_grid
+from course.inference.comparison.predictive_check import predictive_check
+from course.inference.exact.regression import MultivariateNormalInverseGamma
 from course.inference.exact.update import log_evidence, predictive, update
 from course.inference.grid.grid import grid
 from course.inference.laplace.laplace import laplace
@@ -68,6 +65,7 @@ __all__ = [
     "LogFlat",
     "Mixture",
     "MultivariateNormal",
+    "MultivariateNormalInverseGamma",
     "Normal",
     "NormalInverseGamma",
     "ScaledInverseChiSquared",
