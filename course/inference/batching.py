@@ -28,6 +28,8 @@ CALLED_ON = ContextVar("CALLED_ON", default="")
 class Whole(int):
     """An integer that cannot overflow, as numpy's would in `n**20`, yet allows `n[..., None]`."""
 
+    __iter__ = None  # or `__getitem__` would make it look like an empty list
+
     def __getitem__(self, index: Any) -> Array:
         return np.asarray(int(self))[index]
 

@@ -216,7 +216,7 @@ class Measurements(Likelihood):
             return -squares / 2
         if self.sd is not None:
             raise TypeError("the sd is known for these data, so leave out sigma")
-        sigma = np.asarray(sigma, dtype=float)
+        sigma = _floats(sigma)
         with np.errstate(all="ignore"):
             return np.where(sigma <= 0, -np.inf, -n * np.log(sigma) - squares / sigma / sigma / 2)
 
@@ -243,7 +243,7 @@ class Gaussian(Measurements):
 
     def from_mean(self, mu: ArrayLike) -> Array:
         """`mu` less `mean`, to more digits than that subtraction would give."""
-        return np.asarray(mu, dtype=float) - self._origin - self._offset
+        return _floats(mu) - self._origin - self._offset
 
     def log(self, mu: ArrayLike, sigma: ArrayLike | None = None) -> Any:
         """The log likelihood of one mean for all the data, and of the sd if that is unknown."""
@@ -339,16 +339,20 @@ class MultivariateGaussian(Linear):
 
 
 def _trials(theta: ArrayLike, successes: Any, failures: Any, log_constant: Any) -> Array:
-    theta = np.asarray(theta, dtype=float)
+    theta = _floats(theta)
     kernel = special.xlogy(successes, theta) + special.xlog1py(failures, -theta)
     return np.where((theta < 0) | (theta > 1), -np.inf, kernel + log_constant)
 
 
 def _events(rate: ArrayLike, events: Any, exposure: Any, log_constant: Any) -> Array:
-    rate = np.asarray(rate, dtype=float)
+    rate = _floats(rate)
     with np.errstate(all="ignore"):
         kernel = special.xlogy(events, rate) - rate * exposure
     return np.where((rate < 0) | (rate == np.inf), -np.inf, kernel + log_constant)
+
+
+def _floats(values: ArrayLike) -> Any:
+    return np.asarray(values, dtype=float)[()]  # one value is much quicker as a scalar
 
 
 def _log_choose(n: Array, k: Array) -> Array:

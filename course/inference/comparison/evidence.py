@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from course.inference.comparison.predictive_check import predictive_check as predictive_check
 from course.inference.exact.update import log_evidence
 from course.inference.grid.axes import model_on
 from course.inference.grid.grid import grid

@@ -1,6 +1,8 @@
 """Checking a model against its data, by simulating more."""
 
-from collections.abc import Callable
+import inspect
+from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -44,14 +46,8 @@ def predictive_check(
     """
     rng, observed = checks.generator(seed), checks.numbers("observed", observed)
     size = checks.count("size", size, least=1, most=MAX_REPLICATIONS)
-    draws, values = posterior.sample(size, rng), []
-    columns = draws.to_dict() if isinstance(draws, JointDraws) else {"": np.asarray(draws)}
-    rows = list(zip(*map(one_by_one, columns.values()), strict=True))
-    for row in track("Replicating the data", rows):
-        if isinstance(draws, JointDraws):
-            fake = simulate(rng, **dict(zip(columns, row, strict=True)))
-        else:
-            fake = simulate(rng, *row)
+    values = []
+    for fake in _replications(posterior.sample(size, rng), partial(simulate, rng)):
         if np.shape(fake) != observed.shape:
             raise ValueError(
                 f"simulate must make data of the shape {observed.shape}, not {np.shape(fake)}"
@@ -86,3 +82,15 @@ class PredictiveCheck(Immutable):
         count = f"{share:.0%} of" if share >= 0.01 else "Under 1% of" if share else "None of"
         lead = f"{count} {self.replicated.values.size:,} replications are as {side} as"
         return "\n".join([f"{lead} the observed {rounded(self.observed)}", *self.notes])
+
+
+def _replications(draws: Any, simulate: Callable[..., Any]) -> Iterator[Any]:
+    """A data set for each draw. A vector goes whole, unless its entries are asked for by name."""
+    asked = inspect.signature(simulate).parameters
+    if isinstance(draws, JointDraws) or asked.keys() & getattr(draws, "labels", []):
+        names, named = draws.layout.taken_by(simulate), draws.to_dict()
+        columns = {name: list(one_by_one(named[name])) for name in names}
+        for i in track("Replicating the data", range(len(draws.values))):
+            yield simulate(**{name: column[i] for name, column in columns.items()})
+    else:
+        yield from map(simulate, track("Replicating the data", list(one_by_one(np.asarray(draws)))))

@@ -59,7 +59,8 @@ class MultivariateNormalInverseGamma(Joint):
         shapes = dict.fromkeys(names, ()) if names else {"coefficients": centre.shape}
         self.layout = Layout({**shapes, "sigma": ()})
 
-    def __getitem__(self, name: str) -> Any:
+    def __getitem__(self, key: int | str) -> Any:
+        name = key if isinstance(key, str) else self.labels[:-1][key]
         return self.variance if name == "variance" else super().__getitem__(name)
 
     def mode(self) -> Array:

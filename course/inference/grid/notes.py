@@ -10,6 +10,7 @@ import numpy as np
 from course.inference.grid.refinement import COARSE, peak_share
 from course.inference.model import Model
 from course.probability.joint_grid import JointGrid
+from course.probability.tabulated import Tabulated
 from course.support.text import percent
 
 __all__ = ["End", "lost_mass", "notes_on", "with_its_notes"]
@@ -19,6 +20,8 @@ EMPTY = 1e-11  # refinement stops an axis where its end holds less mass than thi
 SPIKE = 1e-3  # the least mass missed in a spike that is worth a note
 IMPROPER = 0.999  # distance to the power -1 has no finite integral; this allows for rounding
 MUCH = 0.25  # beyond this, an estimate of the lost mass is not worth quoting
+PROBES = 2.0 ** np.arange(-10, 7)  # cell widths past an end at which to look for the support
+LIMITS = (-1, 0, 1)  # where a scale, a share or a correlation has to stop
 MANY_VALUES = 10  # fewer whole numbers are a list of options, not a stretch of counts
 PRESSED = 0.1  # of the peak's probability: counts that end so high were perhaps stopped short
 
@@ -48,40 +51,58 @@ def notes_on(result: JointGrid, model: Model, walls: list[End], least: float = C
         if (share := peak_share(result, name)) > COARSE
     ]
     notes += filter(None, [_spike_note(result, model, end) for end in _ends(result, continuous)])
-    cuts = lost_mass(result, model).items()
-    return notes + [
-        _cut_note(result, *cut) for cut in cuts if cut[1] > least and cut[0] not in walls
-    ]
+    for end, lost in lost_mass(result, model).items():
+        if lost > least and end not in walls:
+            notes.append(_cut_note(result, end, lost))
+    return notes
 
 
 def lost_mass(result: JointGrid, model: Model) -> dict[End, float]:
-    """The mass beyond each end that has any, judged by how the marginal falls towards it."""
+    """The mass beyond each end that has any, as a multiple of the mass on the grid."""
     lost = {}
     for end in _ends(result, result.labels):
-        marginal, inwards = result[end.name], [0, 1, 2] if end.cell == 0 else [-1, -2, -3]
-        x, heights = (a[inwards[: len(a)]] for a in (marginal.points, marginal.densities))
-        if (
-            marginal.masses[end.cell] < EMPTY
-            or _log_at(result, model, end, 2 * x[0] - x[1]) == -np.inf
-        ):
-            continue
-        gaps = np.abs(np.diff(x))
-        with np.errstate(all="ignore"):
-            lengths = gaps / np.diff(np.log(heights))  # over which the density falls by a factor e
-            # In a tail like x^-a that length grows at the rate 1/a, and in a light tail not at all.
-            growth = np.fmax((lengths[0] - lengths[-1]) / gaps.mean(), 0)
-            edge = heights[0] * np.exp(-marginal.cells.widths[end.cell] / 2 / lengths[0])
-        falls = heights[0] < heights[1] and growth < IMPROPER
-        lost[end] = edge * lengths[0] / (1 - growth) if falls else math.inf
+        marginal = result[end.name]
+        if marginal.masses[end.cell] > EMPTY and (room := _room_beyond(result, model, end)):
+            lost[end] = marginal.densities[end.cell] * min(room, _tail_length(marginal, end))
     return lost
+
+
+def _tail_length(marginal: Tabulated, end: End) -> float:
+    """The mass beyond an end, over the density there, if it goes on falling as it does."""
+    inwards = slice(None, -4, -1) if end.cell else slice(3)
+    heights, gaps = marginal.densities[inwards], np.abs(np.diff(marginal.points[inwards]))
+    with np.errstate(all="ignore"):
+        lengths = gaps / np.diff(np.log(heights))  # over which the density falls by a factor e
+        # In a tail like x^-a that length grows at the rate 1/a, and in a light tail not at all.
+        growth = np.fmax((lengths[0] - lengths[-1]) / gaps.mean(), 0)
+    if not (lengths[0] > 0 and growth < IMPROPER):
+        return math.inf
+    return lengths[0] * math.exp(-marginal.cells.widths[end.cell] / 2 / lengths[0]) / (1 - growth)
+
+
+def _room_beyond(result: JointGrid, model: Model, end: End) -> float:
+    """How far past an end the model has density: infinite if that is far, or if it rises there."""
+    axis, outwards = result.cells[end.name], 1 if end.cell else -1
+    point, edge, reached = axis.points[end.cell], axis.edges[end.cell], 0.0
+    if axis.discrete:
+        return math.inf if _log_at(result, model, end, point + outwards) > -math.inf else 0
+    here = _log_at(result, model, end, point)
+    for distance in axis.widths[end.cell] * PROBES:
+        there = _log_at(result, model, end, edge + outwards * distance)
+        if there == -math.inf:
+            return 1.5 * reached  # it stops somewhere between that and twice as far
+        if there > here + math.log(2):
+            break
+        reached = distance
+    return math.inf
 
 
 def _cut_note(result: JointGrid, end: End, lost: float) -> str:
     marginal, name = result[end.name], end.name
     share = f"roughly {percent(float(f'{lost / (1 + lost):.1g}'))}" if lost < MUCH else "much"
     side, edge = "above" if end.cell else "below", marginal.support[end.cell]
-    if edge == 0:
-        advice = f"That is as it should be if {name} cannot cross 0."
+    if edge in LIMITS:
+        advice = f"That is as it should be if {name} cannot go past {edge:g}."
     else:
         advice = f"Widen that axis, unless {name} cannot go there."
     return f"The grid cuts off {share} of the mass, {side} {name} = {edge:.6g}. {advice}"

@@ -20,7 +20,9 @@ FAIR_MASS, FAIR_ERROR = 5, 0.05  # over n, the most of each that one uneven cell
 HOPELESS = 30  # a peak whose log density is so far below the top has no mass
 ROUNDS = 60  # enough to follow a pole down to the smallest floats
 ROOM = {True: 3_000_000, False: 200_000}  # points worth a second or two, with and without batches
-# One level in each of equal slices of the mass, at random so as not to fall in step with the rows.
+# Where in the cumulative mass to check the batches. On one axis, the percentiles miss no stretch
+# that holds 1%. On more, the levels are drawn at random, so as not to fall in step with the rows.
+PERCENTILES = np.linspace(0.005, 0.995, 100)
 LEVELS = (np.arange(CHECKS) + np.random.default_rng(0).random(CHECKS)) / CHECKS
 
 
@@ -57,8 +59,8 @@ class Refinement:
 
     def _confirmed(self, result: JointGrid, logs: Array) -> bool:
         """Whether calls on single points, drawn from the result, agree with the batches."""
-        cumulative = result.masses.cumsum()
-        index = np.unravel_index(np.unique(cumulative.searchsorted(LEVELS)), logs.shape)
+        drawn = result.masses.cumsum().searchsorted(PERCENTILES if logs.ndim == 1 else LEVELS)
+        index = np.unravel_index(np.unique(drawn), logs.shape)
         points = [axis[i] for axis, i in zip(result.axes.values(), index, strict=True)]
         return self._model.confirm(np.stack(points, axis=1, dtype=float), logs[index])
 
@@ -84,7 +86,8 @@ def _reshaped(result: JointGrid, logs: Array, name: str, room: bool) -> Array | 
     marginal, hidden = result[name], _unresolved_peaks(_profile(result, logs, name))
     edges, widths, masses = marginal.edges, marginal.cells.widths, marginal.masses
     n, even = len(masses), np.ptp(widths) <= 1e-6 * widths[0] + 4 * np.spacing(np.abs(edges).max())
-    if peak_share(result, name) > max(2 * COARSE, 3 * masses.max()):
+    thin = COARSE if result.layout.whole else 2 * COARSE  # fewer axes double beside whole numbers
+    if peak_share(result, name) > max(thin, 3 * masses.max()):
         # A thin slanting ridge has a broad marginal, and only more points resolve it.
         return np.union1d(edges, marginal.points) if room else None
 
