@@ -1,6 +1,7 @@
 """An exercise set's master, in nbgrader's notebook format, and the student's copy of it."""
 
 import difflib
+import itertools
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,12 +10,13 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
-from course.teaching import copies, files, refresh
+from course.teaching import copies, files, names, refresh
 
 FORMAT = 1
 REGIONS = ("SOLUTION", "HIDDEN TESTS", "MARK SCHEME")
 MARKERS = [f"{side} {region}" for region in REGIONS for side in ("BEGIN", "END")]
 BLANK_TEXT = "YOUR ANSWER HERE"
+DUPLICATE = 0.9  # two masters that share this much of their text cannot be told apart in marking
 RESERVED = ("student", "set", "total", "status")
 
 
@@ -42,26 +44,33 @@ class Master:
         """The set's name, which is that of its file."""
         return self.path.stem
 
-    def data(self) -> list[Path]:
-        """The files in the `data` folder beside the master that the students' copy names."""
-        text = "\n".join(self.released)
-        return [
-            p
-            for p in sorted((self.path.parent / "data").glob("*"))
-            if p.is_file() and p.name in text
-        ]
-
     def student_copy(self) -> bytes:
         """The notebook to hand out. It is built afresh, so nothing unlisted can leak into it."""
         notebook = nbformat.v4.new_notebook(metadata=nbformat.from_dict(refresh.METADATA))
         for i, (cell, source) in enumerate(zip(self.cells, self.released, strict=True)):
             if source:
+                source = self._reminder(i) + source
                 notebook.cells.append(_student_cell(cell, source, cell_id(cell, i)))
         about = {"format": FORMAT, "set": self.name}
         notebook.metadata["course"] = about | {
             "fingerprint": copies.fingerprint(refresh.dump(notebook))
         }
         return refresh.dump(notebook)
+
+    def _reminder(self, index: int) -> str:
+        """A first line for a test that needs a given cell, in place of a bare NameError."""
+        test = self.released[index]
+        if role(self.cells[index]) != "test" or test.startswith("%%"):
+            return ""
+        needed = names.used(test) - names.bound(test)
+        given = [i for i in range(index) if role(self.cells[i]) == "given"]
+        given = [i for i in given if self.cells[i].cell_type == "code"]
+        for i in reversed(given):
+            if found := needed & names.bound(self.released[i]):
+                name = "check" if "check" in found else min(found)
+                where = "the set-up cell at the top" if i == given[0] else "the cells above"
+                return f'assert "{name}" in dir(), "Run {where} first, and then your answer."\n'
+        return ""
 
 
 def role(cell: Any) -> str:
@@ -79,6 +88,11 @@ def grade_id(cell: Any) -> str | None:
     return cell["metadata"].get("nbgrader", {}).get("grade_id")
 
 
+def defined_in(source: str) -> set[str]:
+    """The names of the functions that a cell defines at its top level, even if it cannot run."""
+    return set(re.findall(r"^def (\w+)", source, re.MULTILINE))
+
+
 def cell_id(cell: Any, index: int) -> str:
     """The id of a student's cell, which survives when a tool strips the cell's metadata."""
     return re.sub(r"[^\w-]", "-", grade_id(cell) or f"cell-{index}", flags=re.ASCII)[:64]
@@ -91,7 +105,14 @@ def load_all(folder: Path) -> dict[str, Master]:
     paths = [path for path in files.notebooks_in(folder) if path.parent == folder]
     if not paths:
         raise ValueError(f"{folder} holds no notebooks")
-    return {path.stem: load(path) for path in paths}
+    masters = {path.stem: load(path) for path in paths}
+    for first, second in itertools.combinations(masters.values(), 2):
+        if _are_duplicates(first, second):
+            raise ValueError(
+                f"{first.path.name} and {second.path.name} are copies of one set, so work on one "
+                f"would pass for the other. Move one of them out of {folder}"
+            )
+    return masters
 
 
 def load(path: Path) -> Master:
@@ -116,6 +137,16 @@ def load(path: Path) -> Master:
     if not problems:
         raise ValueError(f"{path.name} has no cell with points, so it is not a master")
     return Master(path, cells, released, problems)
+
+
+def _are_duplicates(first: Master, second: Master) -> bool:
+    ids, lines = [], []
+    for master in (first, second):
+        ids.append({problem.id for problem in master.problems})
+        lines.append(set("\n".join(master.released).splitlines()))
+    if not (ids[0] <= ids[1] or ids[1] <= ids[0]):
+        return False
+    return len(lines[0] & lines[1]) >= DUPLICATE * min(map(len, lines))
 
 
 def _released(cell: NotebookNode) -> str:

@@ -4,20 +4,28 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from course.grading.intake.submissions import defined_in
-from course.teaching.masters import BLANK_TEXT, Master, Problem, cell_id, grade_id, role
+from course.teaching import names
+from course.teaching.masters import BLANK_TEXT, Master, Problem, cell_id, defined_in, grade_id, role
 
 Cell = dict[str, Any]
+CHECKED = r"""\bcheck\(\s*["'](\w+)"""
+STUB = r"(def \w+\([^\n]*\):\s+)?# YOUR CODE HERE(\s+raise NotImplementedError(\(\))?)?"
+PROSE_WORDS = 12  # a comment of this length may be a written answer
 
 
 @dataclass(frozen=True)
 class Step:
-    """Code to run: the master's "given" code, a student's "own", or the "test" of a problem."""
+    """The master's "set-up" or other "given" code, a student's "own", or a problem's "test"."""
 
     kind: str
-    source: str
-    number: int = 0  # of the cell in the submission, from 1
+    source: str = ""
+    index: int | None = None  # of the cell in the submission
     problem: str = ""
+
+    @property
+    def where(self) -> str:
+        """The step's name in a message."""
+        return "a given cell" if self.index is None else f"cell {self.index + 1}"
 
 
 class Alignment:
@@ -28,8 +36,8 @@ class Alignment:
         self._roles = [role(cell) for cell in master.cells]
         self._clues: dict[str, list[int]] = {}
         for i, (cell, source) in enumerate(zip(master.cells, master.released, strict=True)):
-            names = [f"id {grade_id(cell)}", f"id {cell_id(cell, i)}"] if grade_id(cell) else []
-            for clue in {*names, *_clues(cell.cell_type, source)}:
+            ids = [f"id {grade_id(cell)}", f"id {cell_id(cell, i)}"] if grade_id(cell) else []
+            for clue in {*ids, *_clues(cell.cell_type, source)}:
                 self._clues.setdefault(clue, []).append(i)
         self.places = [self._place(cell) for cell in cells]
 
@@ -37,11 +45,8 @@ class Alignment:
         """The student's code cells that answer a checked problem, without blank twins."""
         master, test = self.master, self.master.cells[problem.index].source
         earlier = [i for i in range(problem.index) if self._roles[i] == "answer"]
-        named = [
-            i
-            for i in earlier
-            if any(re.search(rf"\b{f}\b", test) for f in defined_in(master.released[i]))
-        ]
+        tested = names.used(test) | set(re.findall(CHECKED, test))
+        named = [i for i in earlier if tested & self._answer_names(i)]
         wanted = named[-1:] or earlier[-1:]
         functions = {f for i in wanted for f in defined_in(master.released[i])}
         mine = [
@@ -50,7 +55,7 @@ class Alignment:
             if cell["cell_type"] == "code"
             and (self.places[i] in wanted or functions & defined_in(cell["source"]))
         ]
-        return [i for i in mine if not self._untouched(i)] or mine[:1]
+        return [i for i in mine if not self.is_blank(i)] or mine[:1]
 
     def steps(self) -> list[Step]:
         """What to run: the student's code in their order, with each test after its last answer."""
@@ -64,40 +69,87 @@ class Alignment:
             if self._roles[i] == "given" and cell.cell_type == "code"
         ]
         ahead = [i for i in given if i < first_answer or i not in self.places]
-        steps = [Step("given", master.cells[i].source) for i in ahead]
-
-        def test(problem: Problem) -> Step:
-            source = "from course import Case, check\n" + master.cells[problem.index].source
-            return Step("test", source, problem=problem.id)
-
+        steps = [Step("set-up", master.cells[i].source) for i in ahead]
+        tries = {problem.id: Step("test", problem=problem.id) for problem in tests}
         for i, (cell, place) in enumerate(zip(self.cells, self.places, strict=True)):
             if cell["cell_type"] != "code":
                 continue
             is_answer = any(i in cells for cells in answers.values())
             is_test = place is not None and self._roles[place] == "test"
             own_lines = re.search(r"^(def|import|from) ", cell["source"], re.MULTILINE)
-            if is_answer or not (self._untouched(i) or (is_test and not own_lines)):
-                steps.append(Step("own", cell["source"], number=i + 1))
+            if is_answer or not (self.untouched(i) or (is_test and not own_lines)):
+                steps.append(Step("own", cell["source"], index=i))
             # The master's own version has the last word, in case it has been corrected.
-            if place in given and (place not in ahead or not self._untouched(i)):
+            if place in given and (place not in ahead or not self.untouched(i)):
                 steps.append(Step("given", master.cells[place].source))
-            steps += [test(problem) for problem in tests if answers[problem.id][-1:] == [i]]
+            steps += [step for name, step in tries.items() if answers[name][-1:] == [i]]
         # A failed test gets a second go at the end, for answers that use something defined later.
-        return steps + [test(problem) for problem in tests]
+        return steps + list(tries.values())
 
-    def written(self, problem: Problem) -> tuple[list[Cell], bool]:
-        """The cells that make up a written answer, and whether it is certainly blank."""
+    def written(self, problem: Problem) -> list[int]:
+        """The student's cells that make up a written answer."""
         if problem.kind == "task":
-            return self.cells, False
+            return list(range(len(self.cells)))
+        return [i for i in self._around(problem) if self._has_writing(i)]
+
+    def has_place_for(self, problem: Problem) -> bool:
+        """Whether the cell for a written answer is still there."""
+        return any(
+            self.places[i] == problem.index or self.cells[i]["source"].strip() == BLANK_TEXT
+            for i in self._around(problem)
+        )
+
+    def strays(self, problem: Problem) -> list[int]:
+        """Work that belongs to no problem, and so may be the answer to one that looks blank."""
+        claimed = set[int]()
+        for other in self.master.problems:
+            if other.kind != "task":
+                claimed.update(self.answers(other) if other.kind == "test" else self.written(other))
+        free = [i for i in range(len(self.cells)) if i not in claimed and self._is_added_to(i)]
+        if problem.kind != "test":
+            return [i for i in free if _is_prose(self.cells[i])]
+        wanted = set(re.findall(CHECKED, self.master.cells[problem.index].source))
+        in_use = self.needs("\n".join(self.cells[i]["source"] for i in sorted(claimed)))
+        near = range(self.question(problem), problem.index + 1)
+
+        def may_answer(i: int) -> bool:
+            source = self.cells[i]["source"]
+            above = next((p for p in reversed(self.places[: i + 1]) if p is not None), None)
+            if above in near or wanted & names.bound(source):
+                return True
+            return self.places[i] is None and bool(defined_in(source) - in_use)
+
+        return [i for i in free if may_answer(i)]
+
+    def needs(self, source: str) -> set[str]:
+        """The names that some code uses, itself or through the student's other cells."""
+        code = [cell["source"] for cell in self.cells if cell["cell_type"] == "code"]
+        needed, more = set[str](), set(names.used(source))
+        while more:
+            needed |= more
+            more = {n for c in code if names.bound(c) & more for n in names.used(c)} - needed
+        return needed
+
+    def earlier_test(self, name: str, forbidden: bool) -> str | None:
+        """The student's own test cell, if their copy asks the problem differently from the master.
+
+        A test that has changed counts only when the answer used what is now `forbidden`.
+        """
+        problem = next(problem for problem in self.master.problems if problem.id == name)
         question = self.question(problem)
-        chosen, inside, found = [], False, False
-        for i, (cell, place) in enumerate(zip(self.cells, self.places, strict=True)):
-            inside = place in (problem.index, question) if place is not None else inside
-            found |= place == problem.index or cell["source"].strip() == BLANK_TEXT and inside
-            blank = cell["source"].strip() in ("", BLANK_TEXT) and not cell.get("attachments")
-            if inside and not blank and not (place == question and self._untouched(i)):
-                chosen.append(cell)
-        return chosen, found and not chosen
+        tests = [c["source"] for c, p in self._placed() if p == problem.index]
+        asked = [i for i, place in enumerate(self.places) if place == question]
+        reworded = any(not self.untouched(i) and not self._is_added_to(i) for i in asked)
+        if reworded or forbidden and tests and "forbid" not in tests[0]:
+            return tests[0] if tests else ""
+        return None
+
+    def untouched(self, i: int) -> bool:
+        """Whether the student's cell i is as it was handed out."""
+        place = self.places[i]
+        if place is None:
+            return False
+        return self.cells[i]["source"].split() == self.master.released[place].split()
 
     def question(self, problem: Problem) -> int:
         """The master's cell that asks a problem: the last text that is handed out before it."""
@@ -116,12 +168,63 @@ class Alignment:
                 return found[0]
         return None
 
-    def _untouched(self, i: int) -> bool:
+    def is_blank(self, i: int) -> bool:
+        """Whether an answer is as it was handed out, in this version of the set or another."""
+        return self.untouched(i) or bool(re.fullmatch(STUB, self.cells[i]["source"].strip()))
+
+    def _placed(self) -> list[tuple[Cell, int | None]]:
+        return list(zip(self.cells, self.places, strict=True))
+
+    def _answer_names(self, i: int) -> set[str]:
+        """What the master's answer cell i provides. Its own imports are not part of that."""
+        source = self.master.cells[i].source
+        return set(names.bound(re.sub(r"(?m)^(import|from) [^(\n]*$", "", source)))
+
+    def _around(self, problem: Problem) -> list[int]:
+        """The student's cells from a written question up to the next cell of the master's."""
+        ours, inside, found = (problem.index, self.question(problem)), False, []
+        for i, place in enumerate(self.places):
+            inside = inside if place is None else place in ours
+            if inside:
+                found.append(i)
+        return found
+
+    def _has_writing(self, i: int) -> bool:
+        cell = self.cells[i]
+        if cell["source"].strip() in ("", BLANK_TEXT):
+            return bool(cell.get("attachments"))
         place = self.places[i]
-        return (
-            place is not None
-            and self.cells[i]["source"].split() == self.master.released[place].split()
-        )
+        return place is None or self._roles[place] != "given" or not self.untouched(i)
+
+    def _is_added_to(self, i: int) -> bool:
+        """Whether cell i has something of the student's. An earlier wording of a cell does not."""
+        place = self.places[i]
+        if not self._has_writing(i) or self.is_blank(i):
+            return False
+        if place is None or self._roles[place] == "answer":
+            return True
+        if self._roles[place] == "test":
+            return bool(
+                defined_in(self.cells[i]["source"]) - defined_in(self.master.released[place])
+            )
+        theirs = iter(re.findall(r"\w+", self.cells[i]["source"]))
+        return all(word in theirs for word in re.findall(r"\w+", self.master.released[place]))
+
+
+def _is_prose(cell: Cell) -> bool:
+    if cell["cell_type"] != "code":
+        return True
+    source = cell["source"]
+    remarks = " ".join(
+        re.findall(r"""(?m)^\s*#.*|^\s*print\(.*|^["'].*|^[A-Z][\w ,.']*$""", source)
+    )
+    only_remarks = all(line.lstrip()[:1] in ("#", "") for line in source.splitlines())
+    return (
+        only_remarks
+        or '"""' in source
+        and not defined_in(source)
+        or len(remarks.split()) >= PROSE_WORDS
+    )
 
 
 def _clues(cell_type: str, source: str) -> list[str]:
@@ -132,7 +235,7 @@ def _clues(cell_type: str, source: str) -> list[str]:
     if cell_type != "code":
         heading = re.sub(r"\(.*", "", source.strip().splitlines()[0])  # its points may have changed
         return whole + [f"heading {heading}"] * heading.startswith("#")
-    checked = re.findall(r"""^check\(\s*["'](\w+)""", source, re.MULTILINE)
+    checked = re.findall(f"^{CHECKED}", source, re.MULTILINE)
     return (
         whole
         + [f"def {name}" for name in sorted(defined_in(source))]

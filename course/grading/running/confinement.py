@@ -9,13 +9,15 @@ from pathlib import Path
 from course.teaching import files
 
 HOME = "/tmp/student"
+WORK = "work/exercises"  # below HOME, so that a notebook can name files in the folders above it
+HANDED_IN = "/tmp/handed-in"
 DISK = 200_000_000
 SYSTEM = ("/usr", "/bin", "/lib", "/lib64", "/etc/ld.so.cache", "/etc/alternatives")
 HOW_TO_GET_IT = """\
 Submissions are other people's code, so they run inside bubblewrap 0.8 or newer, but {reason}.
-- Linux: install it (sudo apt install bubblewrap), and allow user namespaces. On Ubuntu that takes
-  sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
-- macOS or Windows: mark in a Linux container, in WSL or in a CI job.
+- Linux: install it (sudo apt install bubblewrap). Ubuntu 24.04 and Docker need one more step: see
+  "Setting up bubblewrap" in docs/marking.md.
+- macOS or Windows: mark in WSL, in a Linux container or in a CI job.
 - Or pass --unconfined. The time and output limits still hold, but the code can then read and
   change your files, and use the network."""
 
@@ -26,7 +28,7 @@ def libraries() -> list[str]:
 
 
 def bubblewrap(private: Iterable[Path], gifts: dict[str, Path]) -> list[str]:
-    """The start of a confined command. `gifts` are files to show, by their path inside HOME."""
+    """The start of a confined command. `gifts` are files to show, by their paths inside."""
     program = shutil.which("bwrap")
     if not program:
         raise ValueError(HOW_TO_GET_IT.format(reason="it is not installed"))
@@ -51,8 +53,9 @@ def bubblewrap(private: Iterable[Path], gifts: dict[str, Path]) -> list[str]:
     for path in sorted(mounts):
         command += mounts[path]
     for name, path in gifts.items():
-        command += ["--ro-bind", str(path.resolve()), f"{HOME}/{name}"]
-    return [*command, "--dir", HOME, "--chdir", HOME, "--remount-ro", "/dev", "--remount-ro", "/"]
+        command += ["--ro-bind", str(path.resolve()), name]
+    work = f"{HOME}/{WORK}"
+    return [*command, "--dir", work, "--chdir", work, "--remount-ro", "/dev", "--remount-ro", "/"]
 
 
 def _prefixes() -> set[Path]:

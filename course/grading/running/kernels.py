@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 import queue
 import shutil
 import signal
@@ -10,19 +11,23 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import IO
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
 
 import psutil
 
-from course.grading.running import confinement
+from course.grading.running import confinement, wire
 from course.teaching import files
+from course.teaching.checking.attempts import Attempt
 
 MAX_OUTPUT = 10_000_000  # bytes from one cell
 MAX_PROCESSES = 32
+MAX_OWN_FILES, MAX_OWN_BYTES = 1000, confinement.DISK // 2  # the other half is for writing
+START_SECONDS = 120  # imports are slow on a busy machine, and are not the student's doing
+DIED = "killed its kernel, by an exit or a crash"
 
 
 @dataclass(frozen=True)
@@ -62,26 +67,31 @@ class Launcher:
         self._run_once([*self._python, self._find_package + modules], confined=False)
 
     @contextmanager
-    def kernel(self, data: list[Path]) -> Iterator["Kernel"]:
-        """A new kernel, in an empty folder of its own with `data` in it."""
-        gifts = {f"data/{path.name}": path for path in data}
+    def kernel(self, data: Mapping[str, Path], own: Mapping[str, Path]) -> Iterator["Kernel"]:
+        """A new kernel in a fresh folder, with the set's `data` and a student's `own` files."""
+        gifts = {f"{confinement.WORK}/{name}": path for name, path in data.items()}
         gifts |= {f".matplotlib/{p.name}": p for p in self._scratch.glob(".matplotlib/*.json")}
         memory = int(self.limits.gigabytes * 1e9)
         serve = f"from course.grading.running.inside import serve; serve({memory})"
         command = [*self._python, self._find_package + serve]
         with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
+            work = Path(folder, confinement.WORK)
+            work.mkdir(parents=True)
+            _copy(_usable(own, gifts), Path(folder))
             if self.limits.confined:
-                command, home = (
-                    confinement.bubblewrap(self._private, gifts) + command,
-                    confinement.HOME,
-                )
+                home = confinement.HOME
+                shown = {f"{home}/{name}": path for name, path in gifts.items()}
+                shown[confinement.HANDED_IN] = Path(folder)
+                command = confinement.bubblewrap(self._private, shown) + command
             else:
                 home = folder
-                for name, path in gifts.items():
-                    Path(folder, name).parent.mkdir(exist_ok=True)
-                    shutil.copyfile(path, Path(folder, name))
-            kernel = Kernel(command, folder, _environment(home), self.limits, self.cancelled)
+                _copy(gifts, Path(folder))
+            kernel = Kernel(command, work, _environment(home), self.limits, self.cancelled)
             try:
+                kernel.start_clock(START_SECONDS)
+                if self.limits.confined:  # copies, because a notebook may write its files afresh
+                    kernel.request("copy", source=confinement.HANDED_IN, target=home)
+                kernel.run("import course")
                 yield kernel
             finally:
                 kernel.kill()
@@ -99,6 +109,28 @@ class Launcher:
             raise ValueError(confinement.HOW_TO_GET_IT.format(reason=reason))
         if result.returncode:
             raise ValueError(f"a kernel cannot start: {result.stderr.strip()[-500:]}")
+
+
+def _usable(own: Mapping[str, Path], gifts: Mapping[str, Path]) -> dict[str, Path]:
+    """A student's files by their paths in the kernel's home, as far as there is room for them."""
+    taken = [PurePosixPath(name) for name in gifts]
+    usable, room = {}, MAX_OWN_BYTES
+    for name in sorted(own, key=lambda name: own[name].stat().st_size)[:MAX_OWN_FILES]:
+        place = PurePosixPath(posixpath.normpath(posixpath.join(confinement.WORK, name)))
+        outside = place.is_absolute() or ".." in place.parts or "\\" in name or ":" in name
+        if outside or any(place.is_relative_to(p) or p.is_relative_to(place) for p in taken):
+            continue
+        room -= own[name].stat().st_size
+        if room >= 0:
+            usable[str(place)] = own[name]
+    return usable
+
+
+def _copy(contents: Mapping[str, Path], folder: Path) -> None:
+    for name, path in contents.items():
+        with suppress(OSError):  # a name that cannot be a file here; reading it will then fail
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, folder / name)
 
 
 def _environment(home: str) -> dict[str, str]:
@@ -120,7 +152,7 @@ class Kernel:
     def __init__(
         self,
         command: list[str],
-        folder: str,
+        folder: Path,
         environment: dict[str, str],
         limits: Limits,
         cancelled: threading.Event,
@@ -135,7 +167,8 @@ class Kernel:
             stderr=pipe,
             start_new_session=True,
         )
-        self._limits, self._cancelled, self._printed = limits, cancelled, 0
+        self._limits, self._cancelled = limits, cancelled
+        self.start_clock()
         self._requests: queue.Queue[bytes | None] = queue.Queue()
         self._replies: queue.Queue[bytes] = queue.Queue()
         for work, stream in [
@@ -147,23 +180,37 @@ class Kernel:
                 target=work, args=(getattr(self._process, stream),), daemon=True
             ).start()
 
-    def run(self, source: str, seconds: float | None = None) -> dict[str, str]:
-        """Run a cell, and give its "error", "message" and "cause", or nothing if it succeeded."""
-        seconds = seconds or self._limits.seconds
-        self._printed, deadline = 0, time.monotonic() + seconds
-        self._requests.put(json.dumps(source).encode() + b"\n")
+    def start_clock(self, seconds: float | None = None) -> None:
+        """Begin a cell: the requests that follow share one allowance of time and output."""
+        self._seconds = seconds or self._limits.seconds
+        self._printed, self._deadline = 0, time.monotonic() + self._seconds
+
+    def run(self, source: str) -> Attempt:
+        """Run some code. The attempt has no fault if it raised nothing."""
+        return self._attempt(self.request("run", source=source))
+
+    def call(self, call: str) -> Attempt:
+        """Make a call that was recorded from a master."""
+        return self._attempt(self.request("call", call=call))
+
+    def request(self, action: str, **details: Any) -> Any:
+        """The reply of the method `action` of `inside.Server`."""
+        self._requests.put(json.dumps([action, details]).encode() + b"\n")
         while True:
             with suppress(queue.Empty):
                 line = self._replies.get(timeout=0.2)
                 if self._printed <= MAX_OUTPUT:
-                    return self._reply(line)
+                    try:
+                        return json.loads(line)
+                    except (ValueError, RecursionError):
+                        raise Stopped(DIED) from None
             if self._cancelled.is_set():
                 raise KeyboardInterrupt
             if self._printed > MAX_OUTPUT:
                 raise Stopped(f"printed more than {MAX_OUTPUT // 10**6} MB")
             self._check_size()
-            if time.monotonic() > deadline:
-                raise Stopped(f"timed out after {seconds:g} s")
+            if time.monotonic() > self._deadline:
+                raise Stopped(f"timed out after {self._seconds:g} s")
 
     def kill(self) -> None:
         """End the kernel and everything that it started."""
@@ -176,13 +223,11 @@ class Kernel:
         self._requests.put(None)
         self._process.wait()
 
-    def _reply(self, line: bytes) -> dict[str, str]:
+    def _attempt(self, reply: Any) -> Attempt:
         try:
-            reply = json.loads(line)
-            keys = ("error", "message", "cause") if reply else ()
-            return {key: str(reply[key])[:500].encode(errors="replace").decode() for key in keys}
+            return wire.unpack(reply)
         except (ValueError, KeyError, TypeError, RecursionError):
-            raise Stopped("killed its kernel, by an exit or a crash") from None
+            raise Stopped(DIED) from None
 
     def _family(self) -> list[psutil.Process]:
         with suppress(psutil.Error):
@@ -207,7 +252,7 @@ class Kernel:
 
     def _listen(self, stream: IO[bytes]) -> None:
         with stream:
-            while (line := stream.readline(10_000)) and self._replies.empty():
+            while (line := stream.readline(wire.MAX_REPLY + 1)) and self._replies.empty():
                 self._replies.put(line)
         self._replies.put(b"")
 
