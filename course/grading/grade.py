@@ -16,7 +16,8 @@ from course.grading.intake.submissions import cells_of, collect
 from course.grading.ledger import Ledger, Row
 from course.grading.reports import pages, sheets
 from course.grading.running.kernels import Launcher, Limits
-from course.grading.running.marking import AWAITING, Result, mark
+from course.grading.running.keys import Key, files_read, prepare
+from course.grading.running.marking import AWAITING, Result, mark, prove
 from course.teaching import files, masters
 from course.teaching.masters import Master
 from course.teaching.release import DISTRIBUTION
@@ -46,8 +47,11 @@ class Marker:
             pool = ThreadPoolExecutor(files.cores())
             try:
                 sets = [self._sets[name] for name in sorted({row.set for row in waiting.values()})]
-                list(pool.map(lambda master: self._try_master(master, launcher), sets))
-                jobs = [pool.submit(self._mark, row, launcher) for row in waiting.values()]
+                keys = {k.master.name: k for k in pool.map(lambda m: self._key(m, launcher), sets)}
+                jobs = [
+                    pool.submit(self._mark, row, keys[row.set], launcher)
+                    for row in waiting.values()
+                ]
                 for done, job in enumerate(as_completed(jobs), start=1):
                     job.result()
                     _show_progress(done, len(jobs))
@@ -56,23 +60,17 @@ class Marker:
                 pool.shutdown(cancel_futures=True)
         return len(waiting)
 
-    def _mark(self, row: Row, launcher: Launcher) -> None:
+    def _mark(self, row: Row, key: Key, launcher: Launcher) -> None:
         assert row.submission
         cells = cells_of((self.store / row.submission.digest).read_bytes())
-        files.write(self._path(row), mark(self._sets[row.set], cells, launcher).dump())
+        files.write(self._path(row), mark(key, cells, launcher).dump())
 
-    def _try_master(self, master: Master, launcher: Launcher) -> None:
-        """A test that the master itself fails would give the whole class a wrong 0."""
-        passed = self._results / self._versions[master.name]
+    def _key(self, master: Master, launcher: Launcher) -> Key:
+        key, passed = prepare(master, launcher), self._results / self._versions[master.name]
         if not passed.exists():
-            result = mark(master, cells_of(master.path.read_bytes()), launcher)
-            for problem in master.problems:
-                outcome = result.outcomes[problem.id]
-                if problem.kind == "test" and outcome.mark != problem.points:
-                    raise ValueError(
-                        f"{master.path.name} fails its own test {problem.id}. {outcome.message}"
-                    )
+            prove(key, launcher)
             files.write(passed, b"")
+        return key
 
     def _path(self, row: Row) -> Path:
         assert row.submission
@@ -80,7 +78,9 @@ class Marker:
 
     def _version(self, master: Master) -> str:
         cells = [(cell.source, cell.metadata.get("nbgrader")) for cell in master.cells]
-        data = [hashlib.sha256(path.read_bytes()).hexdigest() for path in master.data()]
+        data = [
+            hashlib.sha256(path.read_bytes()).hexdigest() for path in files_read(master).values()
+        ]
         parts = [cells, data, repr(self._limits), metadata.version(DISTRIBUTION)]
         return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:24]
 

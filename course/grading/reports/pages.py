@@ -119,9 +119,9 @@ def write_written(path: Path, rows: list[Row], masters: dict[str, Master], store
 
 def _answer(row: Row, master: Master, problem: Problem, store: Path) -> str:
     assert row.submission
-    cells, blank = Alignment(
-        master, cells_of((store / row.submission.digest).read_bytes())
-    ).written(problem)
+    handed_in = cells_of((store / row.submission.digest).read_bytes())
+    cells = [handed_in[i] for i in row.outcomes[problem.id].cells]
+    blank = not row.outcomes[problem.id].attempted
     mark = row.outcomes[problem.id].mark
     state = "no mark yet" if mark is None else f"{mark:g} of {problem.points:g}"
     missing = "Not attempted." if blank else "No answer was found; open the notebook."
