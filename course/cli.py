@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from course.grading import command as grading
-from course.teaching import files
+from course.teaching import adding, files
 from course.teaching.site import command as site
 
 
@@ -67,6 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     release.set_defaults(run=_release)
 
     grading.add_to(commands)
+    adding.add_to(commands)
     site.add_to(commands)
     return parser
 
