@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any, NoReturn, Self, TypeAlias
 
 import numpy as np
@@ -41,6 +42,10 @@ class Answer(Immutable):
         noted = copy.copy(self)
         vars(noted)["_notes"] = notes
         return noted
+
+    def made_from(self, *sources: "Answer") -> Self:
+        """A copy that has the notes of `sources`."""
+        return self.with_notes(partial(notes_of, sources))
 
     def _refuse_arithmetic(self, *_: Any, **__: Any) -> NoReturn:
         raise TypeError(

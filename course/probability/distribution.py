@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from course.probability.answer import Immutable, one_by_one, plain  # noqa: F401
+from course.probability.answer import one_by_one, plain
 from course.probability.hdr import HighestDensity
 from course.probability.numerics.integrals import expectation, log_far_tail
 from course.probability.numerics.inverse import first_reaching
@@ -19,6 +19,7 @@ from course.support.text import Table, percent, rounded
 
 NEARLY_ALL = 1 - 1e-12  # of the mass of a discrete distribution, when a sum has to stop
 UNDERFLOW = 1e-290  # a smaller tail probability has lost digits, or all of them
+PERCENTILES = np.arange(1, 100) / 100  # an integral starts from cells no heavier than these
 FAR_TERMS = 2000  # of a discrete tail that has underflowed, which by then falls quickly
 
 
@@ -38,6 +39,7 @@ class Distribution(HighestDensity):
 
     proper = True
     array_shape: tuple[int, ...] = ()
+    _shows_moments = True  # a formula says more than its mean and sd would
 
     @np.errstate(all="ignore")
     def logpdf(self, x: ArrayLike) -> Any:
@@ -179,10 +181,10 @@ class Distribution(HighestDensity):
         return type("Exported", (stats.rv_continuous,), methods)(0, *self.support)()
 
     def __repr__(self) -> str:
+        if self.array_shape or not self._shows_moments:
+            return "\n".join([self.description, *self.notes])
         if not self.proper:
             return f"{self.description} (improper)"
-        if self.array_shape:
-            return self.description
         mean, sd, _ = self.rounded_moments()
         return "\n".join([f"{self.description}: mean {mean}, sd {sd}", *self.notes])
 
@@ -267,7 +269,8 @@ class Distribution(HighestDensity):
 
     def _expect(self, f: Callable[[Array], Array]) -> float:
         if not self.discrete:
-            return expectation(f, self.pdf, self.knots[0], self.support)
+            knots = np.union1d(self.knots[0], self.quantile(PERCENTILES))
+            return expectation(f, self.pdf, knots, self.support)
         x, _ = self.atoms(NEARLY_ALL)
         x = x[self.pdf(x) > 0]
         return f(x) @ self.pdf(x)

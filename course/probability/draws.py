@@ -22,7 +22,9 @@ FEW_VALUES = 30  # below this many different values, each one's own frequency is
 RECURRING = 10  # draws for each of those few values, which no density would give
 # A point mass holds this share of the draws, and so many times as many as a typical value does.
 POINT_SHARE, POINT_REPEATS = 0.01, 20
-ENOUGH_FOR_TAILS = 400  # draws, below which a skewed sample can pass for a heavy-tailed one
+ALL_WHOLE = 2**52  # every larger float is a whole number
+BEYOND_CHANCE = 5  # Poisson standard deviations
+ENOUGH_FOR_TAILS = 1000  # draws, below which a skewed sample can pass for a heavy-tailed one
 
 
 class Draws(Distribution):
@@ -51,7 +53,7 @@ class Draws(Distribution):
         """Whether the draws are integers, or floats that are whole and repeat as counts do."""
         if checks.whole(self.values):
             return True
-        if np.any(self.values % 1) or np.abs(self.values).max() > 2**52:  # all floats so large are
+        if np.any(self.values != self.values.round()) or np.abs(self.values).max() > ALL_WHOLE:
             return False
         return len(self._tally[0]) <= self.values.size / 2
 
@@ -68,6 +70,8 @@ class Draws(Distribution):
         >>> Draws(np.maximum(np.linspace(-1, 3, 100), 0)).point_masses
         {0.0: 0.25}
         """
+        if self.discrete:
+            return {}
         values, counts = self._tally
         heavy = counts >= max(POINT_SHARE * self.values.size, POINT_REPEATS * np.median(counts))
         order = np.flatnonzero(heavy)[np.argsort(-counts[heavy], kind="stable")]
@@ -95,7 +99,7 @@ class Draws(Distribution):
     def notes(self) -> list[str]:
         if not self.heavy_tailed:
             return super().notes
-        warning = "The tails are too heavy for a mean or an sd. Report the median and an interval."
+        warning = "The tails are so heavy that there may be no mean or sd. Report the median."
         return [*super().notes, warning]
 
     def mean(self) -> float:
@@ -112,13 +116,13 @@ class Draws(Distribution):
         return self.sd() / math.sqrt(self.values.size)
 
     def mode(self) -> float:
-        if self.point_masses and not self.discrete:
+        if self.point_masses:
             return next(iter(self.point_masses))
         return super().mode()
 
     def hdr(self, mass: float = 0.95) -> Region:
         """The highest density region. Point masses come first, since they take up no length."""
-        if self.discrete or not self.point_masses or checks.mass(mass) == 1:
+        if not self.point_masses or checks.mass(mass) == 1:
             return super().hdr(mass)
         pieces, held = [], 0.0
         for value, share in self.point_masses.items():
@@ -157,12 +161,16 @@ class Draws(Distribution):
     @cached_property
     def knots(self) -> tuple[Array, Array]:
         if self.discrete:
-            x, heights = self._table.knots
+            x, frequencies = self._table.knots
             if len(self._tally[0]) < FEW_VALUES:
-                return x, heights
+                return x, frequencies
             # Among many values, chance decides which of two neighbours was drawn more often.
             smoothed = np.interp(x, *smooth(self.values.ravel(), (-math.inf, math.inf)))
-            return x, np.where(np.isin(x, list(self.point_masses)), heights, smoothed)
+            # But a spike or an empty stretch that is far beyond chance is real.
+            span = np.where(frequencies > 0, 1, 2 * np.gradient(x) - 1)
+            seen, expected = self.values.size * frequencies, self.values.size * smoothed * span
+            real = np.abs(seen - expected) > BEYOND_CHANCE * (1 + np.sqrt(expected))
+            return x, np.where(real, frequencies, smoothed)
         if not self.point_masses:
             return smooth(self.values.ravel(), self.support)
         x, heights = smooth(self._spread.values, self.support)
@@ -179,7 +187,7 @@ class Draws(Distribution):
 
     @cached_property
     def _tally(self) -> tuple[Array, Array]:
-        return np.unique(self._sorted, return_counts=True)
+        return np.unique(self.values, return_counts=True)
 
     @cached_property
     def _table(self) -> Discrete:
@@ -218,9 +226,6 @@ class Draws(Distribution):
 
     def _expect(self, f: Callable[[Array], Array]) -> float:
         return f(self.values.ravel()).mean()
-
-    def _allowed_miss(self, mass: float) -> float:
-        return super()._allowed_miss(mass) + 1 / self.values.size
 
     def _moments_to_show(self) -> tuple[float, float]:
         return (math.nan, math.nan) if self.heavy_tailed else (self.mean(), self.sd())

@@ -45,7 +45,7 @@ class HighestDensity(Answer):
 
         with np.errstate(all="ignore"):
             land = Landscape(self._height, *self.knots)
-            h, just_above = land.solve(excess, self._allowed_miss(mass))  # excess(h) = 0
+            h, just_above = land.solve(excess, MASS_ERROR * min(mass, 1 - mass))  # excess(h) = 0
             dry = land.above(h)
             if h < just_above:  # the water has met flat ground, and only part of it is needed
                 dry = self._share_flat_ground(land.above(just_above), dry, mass)
@@ -85,8 +85,10 @@ class HighestDensity(Answer):
             added = [(max(low, left), min(high, right)) for low, high in outer]
             return union(inner + [(low, high) for low, high in added if low < high])
 
+        if np.shape(inner) == np.shape(outer) and np.allclose(inner, outer, 0, TIE * np.ptp(outer)):
+            return outer  # the mass jumps at one value, as that of draws does
         reach = root(lambda reach: self._held(region(reach)) - mass, 0, 0.5, tolerance=1e-16)
-        return region(reach) or outer
+        return region(min(reach + TIE, 0.5)) or outer
 
     # What a distribution must give.
 
@@ -123,7 +125,3 @@ class HighestDensity(Answer):
 
     def _held(self, intervals: Intervals) -> float:
         return math.fsum(self._cdf(high) - self._below(low) for low, high in intervals)
-
-    def _allowed_miss(self, mass: float) -> float:
-        """How far a region's mass may be from `mass` through rounding alone."""
-        return MASS_ERROR * min(mass, 1 - mass) + 1e-15

@@ -72,11 +72,6 @@ class Hypotheses(Immutable, ShownAsTable, Mapping[str, float]):
         """Bayes's theorem: the probabilities after data D, from Pr(D | H) for each hypothesis."""
         return self.from_logs(dict(zip(self, self.log_joint(likelihoods), strict=True)))
 
-    _given, _log_joint, _logs = given, log_joint, property(lambda self: self.logs)  # TEMPORARY
-
-    def _from_logs(self, logs: Array) -> "Hypotheses":  # TEMPORARY
-        return self.from_logs(dict(zip(self, logs, strict=True)))
-
 
 def population(
     prior: Hypotheses, outcomes: Mapping[str, Mapping[str, float]], size: int = 1_000_000

@@ -1,5 +1,7 @@
 """Separate answers, taken together."""
 
+from functools import partial
+
 import numpy as np
 
 from course.probability.answer import notes_of
@@ -31,7 +33,7 @@ class Independent(Joint):
         # Finding an interval also refuses improper priors and arrays of parameters.
         whole = [name for name in answers if checks.whole(answers[name].equal_tailed().intervals)]
         self.layout = Layout(dict.fromkeys(answers, ()), whole)
-        self._notes = lambda: notes_of(self.parts)
+        self._notes = partial(notes_of, self.parts)
 
     def cov(self) -> Array:
         """The covariance matrix, which is diagonal."""

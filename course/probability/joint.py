@@ -2,12 +2,12 @@
 
 import math
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
-from course.probability.answer import Answer, one_by_one
+from course.probability.answer import Answer, notes_of, one_by_one
 from course.probability.distribution import Distribution, summary
 from course.probability.draws import Draws
 from course.probability.layout import Layout
@@ -48,7 +48,7 @@ class Joint(Answer, ShownAsTable):
 
     def __getitem__(self, name: str) -> Any:
         if name in self.layout.labels:
-            return self._marginal(self.layout.labels.index(name)).with_notes(lambda: self.notes)
+            return self._marginal(self.layout.labels.index(name)).made_from(self)
         return Components(self, self.layout.place(name))
 
     def __iter__(self) -> Iterator[Any]:
@@ -101,7 +101,9 @@ class Joint(Answer, ShownAsTable):
     def table(self) -> Table:
         marginals = {label: self._marginal(i) for i, label in enumerate(self.labels)}
         table = summary(marginals)
-        return Table(table.rows, table.columns, [self._describe(), *self.notes, *table.notes])
+        notes = self.notes
+        own = [note for note in table.notes if note.partition(": ")[2] not in notes]
+        return Table(table.rows, table.columns, [self._describe(), *notes, *own])
 
     @cached_property
     def _stand_ins(self) -> "JointDraws":
@@ -114,7 +116,7 @@ class Joint(Answer, ShownAsTable):
         return self._as_draws(self._from_unit_cube(rng.permutation(cube)))
 
     def _as_draws(self, values: Array) -> "JointDraws":
-        return JointDraws(self.layout, values, self._bounds()).with_notes(lambda: self.notes)
+        return JointDraws(self.layout, values, self._bounds()).made_from(self)
 
     def _bounds(self) -> Array:
         """A row (low, high) for each scalar. Only a density has any use for them."""
@@ -126,7 +128,7 @@ class Components(Answer, ShownAsTable):
     """An array-valued parameter of a joint answer. `[j]` is a one-parameter answer."""
 
     def __init__(self, joint: Joint, places: Array) -> None:
-        self._joint, self._places, self._notes = joint, places, lambda: joint.notes
+        self._joint, self._places, self._notes = joint, places, partial(notes_of, [joint])
 
     def __getitem__(self, index: Any) -> Any:
         joint, places = self._joint, self._places[index]
@@ -183,7 +185,7 @@ class JointDraws(Joint):
         return np.atleast_2d(np.cov(self._rows, rowvar=False))
 
     def derive(self, quantity: Callable[..., Any]) -> Draws:
-        return self.marginal_type(self.apply(quantity)).with_notes(lambda: self.notes)
+        return self.marginal_type(self.apply(quantity)).made_from(self)
 
     def given(self, condition: Callable[..., Any]) -> "JointDraws":
         true = self.apply(condition)

@@ -15,6 +15,8 @@ from course.probability.tabulated import Cells, Tabulated, TabulatedValues
 from course.support import checks
 from course.support.checks import Array, Seed
 
+BIN_SHIFT = 46  # leaves a float's exponent and 6 more bits, so a bin is about 1% wide
+
 
 class JointGrid(Joint):
     """`densities[i, j]` is the normalised density at `axes[first][i]` and `axes[second][j]`.
@@ -123,7 +125,7 @@ class JointGrid(Joint):
         targets = [checks.mass(mass) for mass in masses]
         densities, weights = self.densities.ravel(), self.masses.ravel()
         # The leading bits of a positive float put it in order, so only one bin needs sorting.
-        bins = (densities.view(np.int64) >> 46).astype(np.intp)
+        bins = (densities.view(np.int64) >> BIN_SHIFT).astype(np.intp)
         from_top = np.append(0, np.bincount(bins, weights)[::-1].cumsum())
         levels = []
         for target in targets:

@@ -142,8 +142,7 @@ class TrialsNeeded(ScipyDistribution):
     def _cdf(self, x: Any) -> Any:
         return 1 - self._sf(x)
 
-    def _quantile(self, p: Any) -> Any:
-        return Distribution._quantile(self, p)  # a search, in place of scipy's sum
+    _quantile, _isf = Distribution._quantile, Distribution._isf  # a search, in place of scipy's sum
 
 
 def _name(dist: Any) -> str:

@@ -93,9 +93,6 @@ class Tabulated(Distribution):
         above = np.append(self.masses[::-1].cumsum()[::-1], 0)
         return np.interp(x, self.edges, above / above[0])
 
-    def _isf(self, p: Any) -> Any:
-        return self._quantile(1 - p)
-
     def _expect(self, f: Callable[[Array], Array]) -> float:
         return f(self.points[self.masses > 0]) @ self.masses[self.masses > 0]
 

@@ -1,6 +1,7 @@
 """A distribution, given that its value lies in a range."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,8 +32,8 @@ def truncate(
     stop = plain(np.minimum(most, checks.floats("high", math.inf if high is None else high)))
     if isinstance(answer, Draws) and answer.probability(start, stop):
         kept = answer.values[(answer.values >= start) & (answer.values <= stop)]
-        return Draws(kept, (start, stop) if start < stop else None).with_notes(lambda: answer.notes)
-    return Truncated(answer, start, stop)
+        return Draws(kept, (start, stop) if start < stop else None).made_from(answer)
+    return Truncated(answer, start, stop).made_from(answer)
 
 
 class Truncated(Distribution):
@@ -41,7 +42,6 @@ class Truncated(Distribution):
     @np.errstate(all="ignore")
     def __init__(self, base: Distribution, low: Any, high: Any) -> None:
         self.base, self.support, self.discrete = base, (low, high), base.discrete
-        self._notes = lambda: base.notes
         self._start = np.nextafter(low, -np.inf) if base.discrete else low  # the last x left out
         self._log_mass = self._log_between(self._start, high)
         self.array_shape = np.shape(self._log_mass)
@@ -52,6 +52,13 @@ class Truncated(Distribution):
     def description(self) -> str:
         low, high = self.support
         return f"{self.base.description} from {shown(low)} to {shown(high)}"
+
+    @cached_property
+    def knots(self) -> tuple[Array, Array]:
+        if self.discrete:
+            return self.atoms(0.5)
+        x = np.union1d(self.base.knots[0].clip(*self.support), self._landmarks())
+        return x, self.pdf(x)
 
     def atoms(self, mass: float) -> tuple[Array, Array]:
         x, _ = self.base.atoms(1 - (1 - mass) * math.exp(self._log_mass))

@@ -1,4 +1,4 @@
-"""HDRs against PreliZ, and a large grid against bare numpy.
+"""HDRs against PreliZ, a large grid against bare numpy, and the cost of mixtures and families.
 
 python tests/benchmarks/numerics.py
 """
@@ -10,12 +10,13 @@ from pathlib import Path
 
 import numpy as np
 import preliz
+from scipy import stats
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from helpers import models
 
-from course import Beta, Gamma, grid
+from course import Beta, Gamma, Mixture, Normal, from_scipy, grid
 
 
 def seconds(work, number=1):
@@ -70,6 +71,32 @@ def large_grids():
         )
 
 
+def mixtures():
+    """Separate peaks, so that the region has a piece for each part."""
+    rng = np.random.default_rng(0)
+    for name, make in [
+        ("Mixture", lambda parts: Mixture([Normal(mean, sd=sd) for mean, sd in parts])),
+        (
+            "from_scipy mixture",
+            lambda parts: from_scipy(
+                stats.Mixture([stats.Normal(mu=m, sigma=s) for m, s in parts])
+            ),
+        ),
+    ]:
+        parts = [(10 * i, rng.uniform(0.5, 1)) for i in range(300)]
+        few, many = (timeit.timeit(lambda: make(parts[:k]).hdr(), number=1) for k in (30, 300))
+        print(f"{name}.hdr: {few:.2f} s for 30 parts, and {many / few:.1f}x that for 300")
+
+
+def a_regression_step():
+    x = np.linspace(0, 1, 100)
+    ours = seconds(lambda: Normal(1 + 2 * x, sd=0.5).logpdf(x).sum(), 1000)
+    peer = seconds(lambda: stats.norm.logpdf(x, 1 + 2 * x, 0.5).sum(), 1000)
+    print(f"Normal(array).logpdf: {ours * 1e6:.0f} µs, {peer / ours:.1f}x faster than scipy")
+
+
 if __name__ == "__main__":
     regions()
     large_grids()
+    mixtures()
+    a_regression_step()

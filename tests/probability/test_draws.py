@@ -94,7 +94,61 @@ def test_whole_numbers_are_discrete():
 def test_very_few_values_still_answer(values):
     region = Draws(values).hdr(0.9)
     assert np.median(values) in region
-    assert region.mass >= 0.5
+    assert np.mean([value in region for value in values]) == region.mass >= 0.9
+
+
+@pytest.mark.parametrize("size", [2, 3, 5, 9, 20, 77, 1001])
+@pytest.mark.parametrize("mass", [0.3, 0.5, 0.9])
+def test_an_hdr_holds_its_mass_with_at_most_a_draw_at_each_end_to_spare(size, mass):
+    region = Draws(np.random.default_rng(size).normal(size=size)).hdr(mass)
+    assert mass <= region.mass + 1e-12 <= mass + 2 / size + 2e-12
+
+
+def test_draws_with_no_spread():
+    draws = Draws(np.full(1000, 0.3))
+    assert (draws.mean(), draws.sd(), draws.mode(), draws.mcse()) == (0.3, 0, 0.3, 0)
+    assert repr(draws) == "1,000 draws: mean 0.3, sd 0"
+
+
+@SEEDS
+def test_a_point_mass_comes_first(seed):
+    rng = np.random.default_rng(seed)
+    draws = Draws(np.where(rng.random(20_000) < 0.5, 0, rng.normal(5, 1, 20_000)))
+    assert (draws.mode(), draws.hdr(0.4).intervals) == (0, [(0, 0)])
+    assert_allclose(draws.hdr(0.975).intervals, [(0, 0), (3.04, 6.96)], atol=0.12)
+    assert draws.pdf(5) == pytest.approx(stats.norm.pdf(0) / 2, rel=0.08)
+
+
+def test_a_few_recurring_values_are_discrete():
+    assert Draws([0.5] * 900 + [1.5] * 100).hdr(0.95).mass == 1
+    assert Draws([0.5] * 900 + [1.5] * 100).pdf(1.5) == pytest.approx(0.1)
+
+
+@SEEDS
+@pytest.mark.parametrize("mean", [50, 5e4, 5e8])
+def test_widely_spread_counts_give_one_run(seed, mean):
+    peer = stats.nbinom(3, 3 / (3 + mean))
+    ((low, high),) = Draws(peer.rvs(4000, random_state=seed)).hdr(0.9).intervals
+    assert peer.cdf(high) - peer.cdf(low - 1) == pytest.approx(0.9, abs=0.02)
+
+
+@SEEDS
+@pytest.mark.parametrize("zeros", [0.05, 0.5])
+def test_a_spike_among_counts_is_a_run_of_its_own(seed, zeros):
+    rng = np.random.default_rng(seed)
+    region = Draws(rng.poisson(300, 10_000) * (rng.random(10_000) > zeros)).hdr(0.95)
+    assert region.intervals[0] == (0, 0) and 255 < region.intervals[1][0] < 280
+
+
+@SEEDS
+def test_only_very_heavy_tails_lose_their_mean(seed):
+    rng = np.random.default_rng(seed)
+    cauchy = Draws(rng.standard_cauchy(4000))
+    assert "mean none" in repr(cauchy) and "no mean" in cauchy.notes[0]
+    assert not cauchy.transform(np.arctan).notes
+    far_peak = rng.normal(size=4000) + 1000 * (rng.random(4000) < 0.02)
+    for values in (rng.standard_t(3, 4000), rng.lognormal(size=4000), far_peak):
+        assert not Draws(values).notes
 
 
 def test_changing_variable_maps_the_draws_and_the_bounds():

@@ -153,6 +153,13 @@ def test_dirichlet_contours_hold_their_mass(alpha):
     assert held == pytest.approx([0.5, 0.95], abs=0.008)
 
 
+@pytest.mark.parametrize("alpha", [(1, 1, 2), (1, 2, 1), (2, 1, 1)])
+def test_a_contour_of_a_density_that_depends_on_one_probability(alpha):
+    assert Dirichlet(alpha).levels([0.95]) == pytest.approx(
+        [6 * stats.beta.ppf(0.05, 2, 2)], abs=3e-3
+    )
+
+
 def test_predicted_counts():
     future = predictive(Dirichlet([2, 5, 3]), likelihood.Multinomial, trials=7)
     peer = stats.dirichlet_multinomial([2, 5, 3], 7)

@@ -76,6 +76,8 @@ def _label(axis: Any, name: str, limits: Span, shown: bool) -> None:
     if offset:
         below.append(f"{'−' if offset > 0 else '+'} {abs(offset):.15g}")
     if power:
-        below.append(f"in units of 1e{power}")
+        below.append(f"unit 1e{power}")
     axis.set_ticks(ticks, numbers if shown else [""] * len(ticks))
     axis.set_label_text("\n".join([symbol(name), *below]) if shown else "")
+    if below:
+        axis.label.set_fontsize("small")

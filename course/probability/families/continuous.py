@@ -14,6 +14,8 @@ from course.probability.families.family import Family, parameter, positive, show
 from course.support import checks
 from course.support.checks import Array
 
+HUGE_B = 1e6  # past this, with a whole a, betainc loses digits that its slower complement keeps
+
 
 class Beta(Family):
     """The density proportional to θ^(a-1) (1-θ)^(b-1) on [0, 1].
@@ -78,8 +80,7 @@ class Beta(Family):
 
     def _cdf(self, x: Any) -> Any:
         below = special.betainc(self.a, self.b, _clip(x, 0, 1))
-        # For whole a and huge b, betainc loses digits that its slower complement keeps.
-        if not self.array_shape and self.b > 1e6:
+        if not self.array_shape and self.b > HUGE_B:
             return np.where(below > 0.001, 1 - self._sf(x), below)
         return below
 

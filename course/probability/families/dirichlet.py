@@ -16,6 +16,8 @@ from course.probability.families.joint_family import VectorFamily, vectors
 from course.support import checks
 from course.support.checks import Array
 
+LEVEL_POINTS = 20_000  # enough to place a contour to 0.1% of the mass
+
 
 class Dirichlet(VectorFamily):
     """The density proportional to the product of θ[j]^(alpha[j] - 1). `[j]` is a marginal.
@@ -88,12 +90,16 @@ class Dirichlet(VectorFamily):
 
     def levels(self, masses: Sequence[float] = (0.5, 0.95)) -> list[float]:
         """For three categories: the density whose contour encloses the HDR of each mass."""
-        # Nodes at evenly spaced quantiles all stand for the same mass.
-        _, logs = self.lattice((np.arange(160) + 0.5) / 160)
-        ordered = np.sort(logs, axis=None)
-        places = [round((1 - checks.mass(mass)) * (ordered.size - 1)) for mass in masses]
+        nodes, p = (np.arange(160) + 0.5) / 160, (np.arange(LEVEL_POINTS) + 0.5) / LEVEL_POINTS
+        _, logs = self.lattice(nodes)
+        # The log density is a sum of one term for each coordinate. Steps of the golden ratio
+        # spread points of equal mass over both, and never repeat a value of either.
+        first = np.interp(p, nodes, logs[:, 0] - logs[0, 0])
+        second = np.interp(np.arange(LEVEL_POINTS) * (1 + 5**0.5) / 2 % 1, nodes, logs[0])
         with np.errstate(over="ignore"):
-            return np.exp(ordered[places]).tolist()
+            return np.exp(
+                np.quantile(first + second, [1 - checks.mass(m) for m in masses])
+            ).tolist()
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""

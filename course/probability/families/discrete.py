@@ -58,9 +58,6 @@ class Discrete(Distribution):
     def _quantile(self, p: Any) -> Any:
         return self.values[self._cumulative[1:].searchsorted(p * (1 - 1e-13))]
 
-    def _isf(self, p: Any) -> Any:
-        return self._quantile(1 - p)
-
     @cached_property
     def _cumulative(self) -> Array:
         cumulative = np.append(0, self.probabilities.cumsum())
@@ -77,6 +74,8 @@ class BetaBinomial(Discrete):
     >>> BetaBinomial(1000, 3, 30).hdr(0.95)
     95.03% HDR: [10, 189]
     """
+
+    _shows_moments = False
 
     def __init__(self, trials: ArrayLike, a: ArrayLike, b: ArrayLike) -> None:
         n: Any = parameter("trials", trials)
@@ -106,9 +105,6 @@ class BetaBinomial(Discrete):
         from scipy import stats
 
         return stats.betabinom(self.trials, self.bias.a, self.bias.b)
-
-    def __repr__(self) -> str:
-        return "\n".join([self.description, *self.notes])
 
     @property
     def description(self) -> str:

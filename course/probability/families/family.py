@@ -16,6 +16,7 @@ from course.support.checks import Array
 class Family(Distribution):
     """A distribution with a formula, and with at most one peak or valley: its `_turning_point`."""
 
+    _shows_moments = False
     _parameters: Callable[..., tuple[Any, ...]]
     _turning_point: Callable[..., float]
 
@@ -26,9 +27,6 @@ class Family(Distribution):
 
     def __hash__(self) -> int:
         return hash((type(self), self._parameters()))
-
-    def __repr__(self) -> str:
-        return "\n".join([self.description, *self.notes])
 
     def mode(self) -> float:
         """The value of highest density."""

@@ -1,7 +1,7 @@
 """A weighted blend of distributions."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -28,6 +28,8 @@ class Mixture(Distribution):
     95% HDR: [-51.960, -48.040] and [48.040, 51.960]
     """
 
+    _shows_moments = False
+
     def __init__(self, parts: Sequence[Distribution], weights: Any = None) -> None:
         self.parts = tuple(one_parameter("each part", part) for part in parts)
         if len({part.discrete for part in self.parts}) != 1:
@@ -42,7 +44,7 @@ class Mixture(Distribution):
         if len(shares) != len(self.parts) or not shares.any(axis=0).all():
             raise ValueError(f"{len(self.parts)} parts need as many weights, not all of them zero")
         self.weights = shares / shares.sum(axis=0)
-        self.discrete, self._notes = self.parts[0].discrete, lambda: notes_of(self.parts)
+        self.discrete, self._notes = self.parts[0].discrete, partial(notes_of, self.parts)
         lows, highs = zip(*(part.support for part in self.parts), strict=True)
         self.support = (min(map(np.min, lows)).item(), max(map(np.max, highs)).item())
         shapes = {part.array_shape for part in self.parts}
@@ -66,9 +68,6 @@ class Mixture(Distribution):
         if np.all(np.isinf(mean)):
             return abs(mean)
         return self._average(lambda part: part.var() + (part.mean() - mean) ** 2)
-
-    def __repr__(self) -> str:
-        return "\n".join([self.description, *self.notes])
 
     @property
     def description(self) -> str:

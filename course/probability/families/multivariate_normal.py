@@ -113,8 +113,6 @@ class MultivariateNormal(VectorFamily):
         """The matrix that turns offsets from the mean into independent standard normals."""
         return np.linalg.inv(self.root / self.sd()[:, None]) / self.sd()
 
-    _whitener = whitener  # TEMPORARY
-
     def _part(self, entries: list[int], mean: Array, cov: Array) -> "MultivariateNormal":
         names = self.names and [self.names[j] for j in entries]
         return MultivariateNormal(mean, cov, names).with_notes(self._notes)

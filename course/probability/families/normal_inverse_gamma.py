@@ -163,5 +163,3 @@ class NormalInverseGamma(JointFamily):
         """The log of the integral of the density before it is normalised."""
         gaussian = math.log(math.tau / self.count) / 2
         return gaussian + math.lgamma(self.shape) - self.shape * math.log(self.scale)
-
-    _log_normaliser = log_normaliser  # TEMPORARY

@@ -13,7 +13,7 @@ Curve = Callable[[Array], Array]
 TOLERANCE = 1e-11  # for each cell, as a share of the integral of |f| p
 MAX_HALVINGS, MAX_CELLS = 60, 100_000
 DECADES = 10.0 ** np.arange(101)  # the steps in which a tail is followed
-NEGLIGIBLE = 1e-250  # a density this small is about to underflow
+NEGLIGIBLE, FAINT = 1e-250, 1e-240  # densities that are about to underflow, and nearly so
 NO_DECAY = 0.999  # a tail whose decades shrink more slowly than this has no finite sum
 
 # Lobatto's rule has nodes at a cell's ends, so no jump can hide there. They are pulled in a
@@ -35,19 +35,25 @@ def expectation(f: Curve, pdf: Curve, knots: Array, support: tuple[float, float]
     # Measuring f from a typical value avoids cancellation when its spread is tiny.
     typical = np.nan_to_num(f(inside[[len(inside) // 2]]), posinf=0, neginf=0)[0]
 
+    faint = [0.0]
+
     def integrand(x: Array) -> Array:
-        terms = pdf(x)
-        live = terms > NEGLIGIBLE
-        terms[live] *= f(x[live]) - typical
+        density, terms = pdf(x), np.zeros(x.shape)
+        live = density > NEGLIGIBLE
+        terms[live] = density[live] * (f(x[live]) - typical)
+        faint.extend(terms[live & (density < FAINT)])
         return terms
 
-    total = typical
+    total, size = typical, 0
     for end in support:
         steps = _steps(pdf, middle, end, np.ptp(knots))
         low, high = sorted(steps[[0, -1]])
         edges = np.union1d(steps, inside[(inside > low) & (inside < high)])
         sums = np.add.reduceat(_cells(integrand, edges), edges.searchsorted(np.sort(steps)[:-1]))
         total += sums.sum() + _rest_of_series(sums if end > middle else sums[::-1])
+        size += np.abs(sums).sum()
+    if max(map(abs, faint)) * np.ptp(knots) > (1 - NO_DECAY) * size:
+        total += sum(faint) * math.inf  # f grows as fast as the density dies
     return float(total)
 
 

@@ -16,6 +16,9 @@ Worth = Callable[[Array, Array], Array]
 
 BINS = 48  # before any are split
 WINDOWS = (4, 6, 9, 14, 21, 32, 48)
+PER_BIN, PER_HALF = 12, 3.5  # the fewest independent draws in a first bin, and in half a split one
+ORDER_MATTERS = 100  # draws, below which autocorrelation cannot be measured
+CLEAR_SPLIT, CLEAR_TERM = 2.5, 2.7  # standard errors that justify halving a bin, or a fourth term
 
 
 def smooth(draws: Array, bounds: tuple[float, float]) -> tuple[Array, Array]:
@@ -42,7 +45,7 @@ def _worth(draws: Array, ranks: Array) -> Worth:
     it stays where it is. It stays longest in its tails, where one value could pass for a peak.
     """
     starts = np.flatnonzero(np.append(True, draws[1:] != draws[:-1]))
-    if len(draws) < 100 or np.all(draws[1:] >= draws[:-1]):  # the order tells nothing
+    if len(draws) < ORDER_MATTERS or np.all(draws[1:] >= draws[:-1]):  # the order tells nothing
         return lambda low, high: 1.0 * (ranks[high] - ranks[low])
     stays, which = np.diff(starts, append=len(draws)), draws[starts]
     squares = np.append(0, np.bincount(which, stays**2.0).cumsum())
@@ -62,7 +65,7 @@ def _worth(draws: Array, ranks: Array) -> Worth:
 def _cuts(edges: Array, ranks: Array, worth: Worth) -> Array:
     """Start from bins of equal count, and halve any whose halves clearly differ in density."""
     whole = float(worth(np.array(0), np.array(len(ranks) - 1)))
-    start = np.linspace(0, ranks[-1], int(np.clip(whole / 12, 1, BINS)) + 1)
+    start = np.linspace(0, ranks[-1], int(np.clip(whole / PER_BIN, 1, BINS)) + 1)
     cuts = np.unique(ranks.searchsorted(start))
     while True:
         low, high = cuts[:-1], cuts[1:]
@@ -71,11 +74,10 @@ def _cuts(edges: Array, ranks: Array, worth: Worth) -> Array:
         with np.errstate(all="ignore"):
             below = (ranks[middle] - ranks[low]) / (edges[middle] - edges[low])
             above = (ranks[high] - ranks[middle]) / (edges[high] - edges[middle])
-            clear = np.abs(np.log(below / above)) > np.minimum(
-                2.5 * np.sqrt(1 / left + 1 / right), 2
-            )
+            error = np.sqrt(1 / left + 1 / right)
+            clear = np.abs(np.log(below / above)) > np.minimum(CLEAR_SPLIT * error, 2)
         clear |= (low == 0) | (high == len(edges) - 1)  # the tails need detail in any case
-        split = clear & (np.minimum(left, right) >= 3.5)
+        split = clear & (np.minimum(left, right) >= PER_HALF)
         if not split.any():
             # Values a rounding error apart can leave a bin with no width.
             return cuts[np.append(True, np.diff(edges[cuts]) > 0)]
@@ -119,7 +121,7 @@ def _residual(x: Array, y: Array, w: Array, optional: list[Array]) -> Array:
         for done in basis:  # Gram-Schmidt
             term = term - done * dot(done, term)
         term = term / np.sqrt(dot(term, term) + 1e-20)
-        basis.append(term if k < 3 else term * (np.abs(dot(term, y)) > 2.7))
+        basis.append(term if k < 3 else term * (np.abs(dot(term, y)) > CLEAR_TERM))
         y = y - basis[-1] * dot(basis[-1], y)
     return y
 

@@ -59,7 +59,7 @@ class Landscape:
         best = min(tried, key=lambda level: abs(tried[level]))
         too_low = [level for level in tried if tried[level] > 0]
         too_high = [level for level in tried if tried[level] < 0]
-        if abs(tried[best]) > tolerance and too_low and too_high:
+        if abs(tried[best]) > tolerance + math.ulp(4) and too_low and too_high:
             return max(too_low), min(too_high)
         return best, best
 

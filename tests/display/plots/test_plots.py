@@ -1,5 +1,7 @@
 """What the plots draw, read back from their artists."""
 
+from itertools import combinations
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -11,6 +13,7 @@ from course import (
     Dirichlet,
     Draws,
     Hypotheses,
+    Independent,
     MultivariateNormal,
     Normal,
     StudentT,
@@ -148,3 +151,78 @@ def test_chain_plots():
     assert_allclose(ax.lines[1].get_ydata(), [1, 0, 0, 0], atol=0.1)
     plot.ranks(ax := axes(), chains, bins=2)
     assert [line.get_ydata().tolist() for line in ax.lines[1:]] == [[2, 2, 0, 0], [0, 0, 2, 2]]
+
+
+@pytest.mark.parametrize("peer", [stats.binom(20, 0.5), stats.poisson(100), stats.poisson(3000)])
+@pytest.mark.parametrize("kind", [int, float])
+def test_the_bars_of_counts_are_their_probabilities(peer, kind):
+    plot.histogram(ax := axes(), peer.rvs(100_000, random_state=0).astype(kind))
+    edges, heights = ax.patches[0].get_xy()[1:-2].T
+    expected = np.diff(peer.cdf(edges))[::2] / np.diff(edges)[::2]
+    assert_allclose(heights[::2], expected, atol=0.04 * expected.max())
+
+
+def test_a_point_mass_is_marked():
+    plot.density(ax := axes(), Draws(np.maximum(np.linspace(-1, 3, 1000), 0)))
+    assert ax.lines[-1].get_label() == "25% exactly at 0"
+
+
+@pytest.mark.parametrize("size", [2, 4, 5, 8])
+def test_corner_labels_keep_apart_and_give_the_true_values(size):
+    laws = [Normal(2459000.5, sd=1e-3), Normal(-25_000, sd=300), Normal(0, sd=1e-7)]
+    laws += [Normal(30 * i, sd=1) for i in range(5)]
+    plot.corner(ax := axes(), Independent(**{f"p{i}": law for i, law in enumerate(laws[:size])}))
+    pictures.render(ax.figure)
+    texts = [t for cell in ax.child_axes for t in (*cell.get_xticklabels(), cell.xaxis.label)]
+    boxes = [text.get_window_extent() for text in texts if text.get_text()]
+    assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
+    first = ax.child_axes[1 - size]
+    assert first.get_xlabel() == "p0\n− 2459000.5\nunit 1e-3"
+    shown = [float(text.get_text().replace("−", "-")) for text in first.get_xticklabels()]
+    assert_allclose(2459000.5 + 1e-3 * np.array(shown), first.get_xticks(), rtol=0, atol=1e-8)
+
+
+@pytest.mark.parametrize(
+    "noise",
+    [
+        2,
+        "s",
+        lambda x, a, b: Normal(a + b * x, sd=2),
+        lambda x, a, b, rng: rng.normal(a + b * x, 2),
+    ],
+)
+def test_bands_for_a_line_and_a_new_point(noise):
+    fit = Independent(a=Normal(1, sd=1), b=Normal(2, sd=0.5), s=Normal(2, sd=1e-9))
+    x = np.array([4.0, 0.0, 2.0])
+    plot.band(ax := axes(), fit, lambda x, a, b: a + b * x, x, mass=0.9, noise=noise, size=8000)
+    assert_allclose(ax.lines[0].get_xydata(), [(0, 1), (2, 5), (4, 9)], atol=0.1)
+    for patch, extra in zip(ax.patches, (0, 4), strict=True):
+        at, edge = patch.get_xy()[:6].T
+        z = (edge - 1 - 2 * at) / np.sqrt(1 + at**2 / 4 + extra)
+        assert_allclose(z, [-1.645] * 3 + [1.645] * 3, atol=0.07)
+
+
+@pytest.mark.parametrize(
+    ("curve", "noise", "words"),
+    [
+        (lambda a, b: a + b, None, "x first"),
+        (lambda x, a: x[:1].repeat(2), None, "one value for each x"),
+        (lambda x, a: a, lambda x, b: b, "must give a distribution"),
+    ],
+)
+def test_a_misfit_curve_is_explained(curve, noise, words):
+    fit = MultivariateNormal([0, 0], np.eye(2), names=["a", "b"])
+    with pytest.raises((TypeError, ValueError), match=words):
+        plot.band(axes(), fit, curve, [1, 2, 3], noise=noise)
+
+
+@pytest.mark.parametrize("draw", [plot.density, plot.histogram, plot.likelihood])
+def test_a_scipy_distribution_is_told_the_cure(draw):
+    with pytest.raises(TypeError, match="from_scipy"):
+        draw(axes(), stats.norm())
+
+
+def test_short_names_of_line_properties_replace_defaults():
+    plot.mark(ax := axes(), 0.5, lw=3, c="red")
+    plot.trace(ax, np.arange(20.0).reshape(2, 10), lw=3)
+    assert {line.get_linewidth() for line in ax.lines} == {3}

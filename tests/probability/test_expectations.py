@@ -1,0 +1,113 @@
+"""The mean of a function under any answer, and the moments after a change of variable."""
+
+import math
+
+import numpy as np
+import pytest
+from pytest import approx
+from scipy import integrate, special, stats
+
+from course import (
+    Beta,
+    BetaBinomial,
+    Discrete,
+    Draws,
+    Gamma,
+    Independent,
+    MultivariateNormal,
+    Normal,
+    StudentT,
+    from_scipy,
+    grid,
+    transforms,
+    truncate,
+)
+
+SQUARE = transforms.Transform("square", np.square, np.sqrt, lambda x: 2 * x)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_a_loss_with_a_kink_and_a_condition_with_two_jumps(seed):
+    rng = np.random.default_rng(seed)
+    a, b = np.exp(rng.uniform(-1.5, 6, 2))
+    low, high = special.betaincinv(a, b, rng.uniform(0.1, 0.9) + np.array([0, 0.003]))
+    shortfall = a / (a + b) * special.betaincc(a + 1, b, low) - low * special.betaincc(a, b, low)
+    assert Beta(a, b).expect(lambda theta: max(theta - low, 0)) == approx(shortfall, rel=1e-6)
+    assert Beta(a, b).expect(lambda theta: low < theta < high) == approx(0.003, abs=1e-7)
+
+
+@pytest.mark.parametrize(
+    ("answer", "peer"),
+    [
+        (Beta(2, 1.2).transform(transforms.odds), stats.betaprime(2, 1.2)),
+        (Beta(2, 2.1).transform(transforms.odds), stats.betaprime(2, 2.1)),
+        (Gamma(2.05, rate=1).transform(transforms.power(-1)), stats.invgamma(2.05)),
+        (Normal(0, sd=10).transform(transforms.exp), stats.lognorm(10)),
+        (StudentT(2.1).transform(transforms.linear(2, 3)), stats.t(2.1, 3, 2)),
+        (Gamma(1, rate=2.2).transform(transforms.exp), stats.pareto(2.2)),
+        (Gamma(1, rate=1).transform(transforms.exp), stats.pareto(1)),
+        (Normal(1e9, sd=1e-3).transform(transforms.linear(2)), stats.norm(2e9, 2e-3)),
+        (Normal(0, sd=1e-100).transform(transforms.linear(2)), stats.norm(0, 2e-100)),
+        (truncate(Normal(10, sd=1), 0).transform(SQUARE), stats.ncx2(1, 100)),
+    ],
+)
+def test_moments_are_finite_exactly_when_they_exist(answer, peer):
+    assert answer.mean() == approx(peer.mean(), rel=1e-6, abs=1e-110)
+    assert answer.var() == approx(peer.var(), rel=1e-5, abs=0)
+
+
+def test_expectations_that_do_not_exist():
+    assert StudentT(4).expect(lambda x: x**4) == math.inf
+    assert math.isnan(StudentT(1).expect(lambda x: x))
+    assert math.isnan(Normal(1, sd=1).expect(lambda x: 1 / x**2))
+
+
+@pytest.mark.parametrize(
+    ("answer", "change", "words"),
+    [
+        (Normal(10, sd=1), SQUARE, "only rise or only fall"),
+        (Normal(1e6, sd=1), SQUARE, "only rise or only fall"),
+        (Beta(50, 2), transforms.Transform("bump", lambda x: x * (x - 0.1), abs, abs), "only rise"),
+        (Beta(2, 2).transform(transforms.linear(-1)), SQUARE, "inverse of square"),
+    ],
+)
+def test_a_change_must_be_one_to_one_over_the_whole_support(answer, change, words):
+    with pytest.raises(ValueError, match=words):
+        answer.transform(change)
+
+
+def test_a_change_may_have_only_a_limit_at_infinity():
+    share = transforms.Transform(
+        "share", lambda x: x / (1 + x), transforms.odds, lambda x: (1 + x) ** -2
+    )
+    answer = from_scipy(stats.betaprime(4, 2)).transform(share)
+    assert (*answer.support, answer.mean()) == approx((0, 1, 2 / 3))
+
+
+def test_discrete_values_that_meet_add_their_probabilities():
+    assert Discrete([-1, 1, 2], [1, 1, 2]).transform(SQUARE).pdf([1, 4]) == approx([0.5, 0.5])
+
+
+def test_every_kind_of_answer_has_an_expectation():
+    assert BetaBinomial(3, 1, 1).expect(math.factorial) == approx((1 + 1 + 2 + 6) / 4)
+    assert from_scipy(stats.poisson(3)).expect(lambda k: 0.5**k) == approx(math.exp(-1.5))
+    assert Draws([0.1, 0.5]).expect(lambda x: max(x, 0.3)) == approx(0.4)
+    result = grid(lambda a, b: -(a * a + (b - a) ** 2) / 2, {"a": (-8, 8), "b": (-11, 11)})
+    assert result["a"].expect(math.cos) == approx(math.exp(-0.5))
+    assert result.expect(lambda a, b: a * b) == approx(1)
+    pair = MultivariateNormal([0, 0], [[1, 1], [1, 2]], names=["a", "b"])
+    assert pair.expect(lambda a, b: max(a, b)) == approx(1 / math.sqrt(math.tau), abs=2e-4)
+    assert pair.expect(lambda b: math.exp(b)) == approx(math.e, rel=1e-9)
+    with pytest.raises(TypeError, match="one number for each value"):
+        Beta(1, 1).expect(lambda theta: [theta, theta])
+
+
+def test_two_independent_proportions():
+    both = Independent(new=Beta(10, 90), old=Beta(5, 95))
+    odds_ratio = both.derive(lambda new, old: new / (1 - new) * (1 - old) / old)
+    assert odds_ratio.mean() == approx(10 / 89 * 95 / 4, abs=1e-3)
+    better, _ = integrate.quad(lambda x: stats.beta.pdf(x, 10, 90) * stats.beta.cdf(x, 5, 95), 0, 1)
+    assert both.expect(lambda new, old: new > old) == approx(better, abs=3e-4)
+    assert abs(both.sample(10_000, seed=1).corr()[0, 1]) < 0.03
+    with pytest.raises(ValueError, match="improper"):
+        Independent(a=Beta(0, 0))
