@@ -46,6 +46,8 @@ class Distribution(HighestDensity):
         """The log of the density at `x`, which is -inf outside the support."""
         x = checks.floats("x", x)
         low, high = self.support
+        if isinstance(x, float) and not self.array_shape and low < x < high:
+            return float(self._logpdf(x))  # the quick way, for a model's innermost loop
         return plain(np.where((x < low) | (x > high) | np.isinf(x), -np.inf, self._logpdf(x)))
 
     @np.errstate(over="ignore")

@@ -38,6 +38,8 @@ class Draws(Distribution):
     0.5
     """
 
+    _overshoot = TIE
+
     def __init__(self, values: ArrayLike, bounds: Bound | None = None) -> None:
         checked = np.atleast_1d(checks.numbers("values", values))
         if not checked.size:

@@ -88,7 +88,7 @@ class HighestDensity(Answer):
         if np.shape(inner) == np.shape(outer) and np.allclose(inner, outer, 0, TIE * np.ptp(outer)):
             return outer  # the mass jumps at one value, as that of draws does
         reach = root(lambda reach: self._held(region(reach)) - mass, 0, 0.5, tolerance=1e-16)
-        return region(min(reach + TIE, 0.5)) or outer
+        return region(min(reach + self._overshoot, 0.5)) or outer
 
     # What a distribution must give.
 
@@ -103,6 +103,8 @@ class HighestDensity(Answer):
     _require_single: Callable[..., None]
 
     # What it may improve on.
+
+    _overshoot = 0.0  # in probability; above zero, a region ends past any step in the cdf
 
     @cached_property
     def knots(self) -> tuple[Array, Array]:

@@ -53,8 +53,10 @@ def mass(value: Any) -> float:
     return checked
 
 
-def floats(name: str, values: Any) -> Array:
+def floats(name: str, values: Any) -> Any:
     """Numbers as an array of floats. numpy would also take text, dates and durations."""
+    if isinstance(values, float):  # as in a model's innermost loop
+        return np.float64(values)
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries; leave them out with .compressed()")
     try:
@@ -78,7 +80,7 @@ def whole(values: Any) -> bool:
 
 def numbers(name: str, values: Any) -> Array:
     """A read-only copy of a number, list, tuple, array or Series, with every entry finite."""
-    array = floats(name, values).copy()
+    array = np.array(floats(name, values))
     require(np.isfinite(array), name, array, "finite numbers")
     array.flags.writeable = False
     return array
