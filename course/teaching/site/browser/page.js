@@ -71,7 +71,7 @@
       const start = async () => {
         state.ready = false;
         refresh();
-        await sessionContext.session?.kernel?.requestKernelInfo();
+        await run(sessionContext.session.kernel, ""); // which waits for Python to start
         if (!navigator.serviceWorker?.controller) await copyFiles(serviceManager.contents, panel);
         state.ready = true;
         refresh();
@@ -113,6 +113,10 @@
     });
   }
 
+  function run(kernel, code) {
+    return kernel.requestExecute({ code, silent: true, store_history: false }).done;
+  }
+
   function show(text, part) {
     status.textContent = status.title = text.trim();
     progress.hidden = part === undefined;
@@ -122,19 +126,23 @@
   // One cell at a time: each stored picture stays until its turn, and sliders answer in between.
   async function runLecture(panel, state) {
     const cells = panel.content.widgets.filter((cell) => cell.model.type === "code");
-    const stop = (_, now) => now === "restarting" && cells.splice(0);
-    panel.sessionContext.statusChanged.connect(stop);
+    const { sessionContext } = panel;
+    // After an error in any cell, this kernel drops the requests that wait, and never answers them.
+    const stopped = new Promise((stop) => {
+      sessionContext.iopubMessage.connect((_, { header }) => header.msg_type === "error" && stop(true));
+      sessionContext.statusChanged.connect((_, now) => now === "restarting" && stop(true));
+    });
     state.cells = cells.length;
     for (const [done, cell] of cells.entries()) {
       if (panel.isDisposed) break;
       state.cell = done + 1;
       refresh();
       cell.node.style.minHeight = `${cell.node.offsetHeight}px`; // so that the text holds still
-      const metadata = { cellId: cell.model.id };
       // This is cancelled if the student runs the same cell, which does as well.
-      const reply = await cell.constructor.execute(cell, panel.sessionContext, metadata).catch(() => null);
+      const running = cell.constructor.execute(cell, sessionContext, { cellId: cell.model.id });
+      const outcome = await Promise.race([stopped, running.catch(() => null)]);
       setTimeout(() => (cell.node.style.minHeight = ""), 1000);
-      if (reply?.content.status === "error") break;
+      if (outcome === true) break;
     }
     state.cell = 0;
     refresh();
@@ -144,22 +152,21 @@
   // Elsewhere, as on a classroom's own network, it is sent a copy of each file and each upload.
   async function copyFiles(contents, { context, sessionContext }) {
     const kernel = sessionContext.session.kernel;
-    const run = (code) => kernel.requestExecute({ code, silent: true, store_history: false }).done;
     const quoted = (path) => `__import__("pathlib").Path(${JSON.stringify(`/files/${path}`)})`;
     async function copy(path) {
       if (path.endsWith(".ipynb")) return;
       const { type, format, content } = await contents.get(path, { content: true });
       if (type === "directory") {
-        await run(`${quoted(path)}.mkdir(parents=True, exist_ok=True);`);
+        await run(kernel, `${quoted(path)}.mkdir(parents=True, exist_ok=True);`);
         for (const child of content) await copy(child.path);
       } else {
         const text = JSON.stringify(format === "json" ? JSON.stringify(content) : content);
         const bytes = format === "base64" ? `__import__("base64").b64decode(${text})` : `${text}.encode()`;
-        await run(`${quoted(path)}.write_bytes(${bytes});`);
+        await run(kernel, `${quoted(path)}.write_bytes(${bytes});`);
       }
     }
     await copy("");
-    await run(`__import__("os").chdir(${quoted(context.path)}.parent)`);
+    await run(kernel, `__import__("os").chdir(${quoted(context.path)}.parent)`);
     contents.fileChanged.connect((_, { newValue }) => {
       if (newValue?.path && !kernel.isDisposed) copy(newValue.path);
     });
