@@ -1,7 +1,6 @@
 """Comparing models by their evidence. See Kass and Raftery, "Bayes factors" (1995)."""
 
 import inspect
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -48,7 +47,7 @@ class Candidate(Immutable):
         elif isinstance(prior, Answer | Hypotheses):
             self.log_evidence = log_evidence(prior, data)
         else:
-            value = checks.numbers("prior", prior)[()]
+            value = prior if isinstance(prior, int) else checks.numbers("prior", prior)[()]
             self.log_evidence = float(data(value) if callable(data) else data.log(value))
 
     def __repr__(self) -> str:
@@ -115,13 +114,11 @@ def _on_grid(log_prior: LogDensity, log_likelihood: LogDensity, axes: Mapping[st
     prior = grid(log_prior, axes)
     if abs(prior.log_evidence) > TOLERANCE:
         # A sum gives the outermost points a whole cell each, so try the spans between them.
-        axes = {k: (np.min(a), np.max(a)) for k, a in axes.items()} | {
-            name: axes[name] for name in prior.layout.whole
-        }
+        axes = {k: a if k in prior.layout.whole else (min(a), max(a)) for k, a in axes.items()}
         prior = grid(log_prior, axes)
     if abs(prior.log_evidence) > TOLERANCE:
         total = prior.log_evidence
-        shown = f"{math.exp(total):.4g}" if abs(total) < 700 else f"exp({total:.0f})"
+        shown = f"{np.exp(total):.4g}" if abs(total) < np.log(1e9) else f"exp({total:.0f})"
         raise ValueError(
             f"the prior integrates to {shown} over the axes, not to 1, which would multiply the "
             "evidence by as much. Normalise it, or widen the axes until they hold all of it."

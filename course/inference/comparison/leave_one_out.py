@@ -1,7 +1,7 @@
 """Comparing models by how well each predicts every observation from all the others.
 
-These scores are exact. For a model that must be sampled, ArviZ's `loo` estimates
-the same scores from one run by Pareto-smoothed importance sampling. See Vehtari, Gelman and Gabry,
+These scores are exact. For a model that must be sampled, ArviZ's `loo` estimates them from one run
+by Pareto-smoothed importance sampling. See Vehtari, Gelman and Gabry,
 "Practical Bayesian model evaluation using leave-one-out cross-validation and WAIC" (2017).
 """
 
@@ -27,7 +27,7 @@ from course.support.text import Table, rounded
 
 __all__ = ["Scores", "compare", "leave_one_out", "leave_one_out_on_grid"]
 
-MAX_OBSERVATIONS = 20_000  # exact scores refit for each, in time that grows as their square
+MAX_ROWS = 20_000  # exact scores refit for each, in time that grows as their square
 MOVED = 0.2  # the mass that moves when a Gaussian shifts by half an sd; more may leave the cells
 
 
@@ -95,11 +95,8 @@ def leave_one_out_on_grid(
 
     model = model_on(partial(posterior, repeats), cells)
     whole = _trusted(grid(model, axes, points), "with every observation")
-    logs, masses, pointwise = (
-        special.xlogy(1, whole.densities),
-        whole.masses,
-        np.empty(len(distinct)),
-    )
+    logs, masses = special.xlogy(1, whole.densities), whole.masses
+    pointwise = np.empty(len(distinct))
     vetoes, vetoed_by, refit = np.zeros(logs.shape), np.zeros(logs.shape, dtype=int), set()
     for i in track("Leaving out each observation", range(len(distinct))):
         own = evaluate(part(log_likelihood, distinct[i]), whole.cells)
@@ -140,10 +137,8 @@ def compare(scores: Mapping[str, Scores]) -> Table:
 
 def _rows(observations: ArrayLike) -> Array:
     rows = np.atleast_1d(checks.numbers("observations", observations))
-    if not 2 <= len(rows) <= MAX_OBSERVATIONS:
-        raise ValueError(
-            f"observations must have 2 to {MAX_OBSERVATIONS:,} rows, not {len(rows):,}"
-        )
+    if not 2 <= len(rows) <= MAX_ROWS:
+        raise ValueError(f"observations must have 2 to {MAX_ROWS:,} rows, not {len(rows):,}")
     return rows
 
 

@@ -104,31 +104,36 @@ class MultivariateNormalInverseGamma(Joint):
 
 def update_vector(prior: Any, data: Linear) -> MultivariateNormal:
     """The posterior of a mean vector, or of coefficients, when the errors are known."""
-    if isinstance(data, Regression) and data.sd is None:
+    design, target, names = data.design, data.target, data.names
+    if isinstance(prior, MultivariateNormal):  # it adds one row of data for each parameter
+        prior, names = aligned(prior, names), names or prior.names
+        require_size(len(prior), design.shape[1])
+        design = np.vstack([design, prior.whitener()])
+        target = np.append(target, prior.whitener() @ prior.mean())
+    scaled = design / (np.abs(design).max(axis=0) + np.finfo(float).tiny)
+    if np.linalg.matrix_rank(scaled, COLLINEAR) < design.shape[1]:
         raise ValueError(
-            f"a {type(prior).__name__} prior is conjugate only if the sd is known. Give sd=..., or "
-            "use NormalInverseGamma.log_flat() or a MultivariateNormalInverseGamma prior."
+            f"the posterior is improper, or nearly: the data do not fix each of {names or 'x'}. "
+            "Drop a column that the others add up to, centre the columns, or use a firmer prior."
         )
-    return _least_squares(prior, data)
+    # Solving by rotation avoids squaring the design matrix, which would lose half the digits.
+    rotation, triangle = np.linalg.qr(design)
+    root = np.linalg.inv(triangle)
+    return MultivariateNormal(root @ (rotation.T @ target), root @ root.T, names=names)
 
 
 def update_vector_and_variance(prior: Any, data: Regression) -> MultivariateNormalInverseGamma:
     """The posterior of the coefficients and of σ."""
-    if data.sd is not None:
-        raise ValueError(f"a {type(prior).__name__} prior is for an unknown sd; leave sd out")
     if isinstance(prior, NormalInverseGamma):
         if prior.shape >= 0 or prior.scale:
-            raise ValueError(
-                f"{prior} is for one mean. For a regression, use NormalInverseGamma.log_flat() "
-                "or a MultivariateNormalInverseGamma prior."
-            )
-        normal = _least_squares(Flat(), data)  # β̂, and (XᵀX)⁻¹
+            raise ValueError(f"{prior} is for one mean; use a MultivariateNormalInverseGamma")
+        normal = update_vector(Flat(), data)  # β̂, and (XᵀX)⁻¹
         df, squares = data.n - len(normal), data.squares(normal.mean())  # n - k, and (n - k) s²
         if df < 1 or math.sqrt(squares) <= EXACT_FIT * np.linalg.norm(data.values):
             raise ValueError("the posterior is improper: the fit is exact, so nothing measures σ")
     else:
         before = aligned(prior.given_unit_sigma, data.names)
-        normal, df = _least_squares(before, data), 2 * prior.shape + data.n
+        normal, df = update_vector(before, data), 2 * prior.shape + data.n
         squares = data.squares(normal.mean()) + _squared_distance(before, normal.mean())
         squares += 2 * prior.scale
     mean = dict(zip(normal.names, normal.mean(), strict=True)) if normal.names else normal.mean()
@@ -163,25 +168,6 @@ def require_size(prior: int, data: int) -> None:
     """Refuse a prior that has more or fewer parameters than the data."""
     if prior != data:
         raise ValueError(f"the prior is for {prior} parameters, but the data are for {data}")
-
-
-def _least_squares(prior: Any, data: Linear) -> MultivariateNormal:
-    design, target, names = data.design, data.target, data.names
-    if isinstance(prior, MultivariateNormal):  # it adds one row of data for each parameter
-        prior, names = aligned(prior, names), names or prior.names
-        require_size(len(prior), design.shape[1])
-        design = np.vstack([design, prior.whitener()])
-        target = np.append(target, prior.whitener() @ prior.mean())
-    scaled = design / (np.abs(design).max(axis=0) + np.finfo(float).tiny)
-    if np.linalg.matrix_rank(scaled, COLLINEAR) < design.shape[1]:
-        raise ValueError(
-            f"the posterior is improper, or nearly: the data do not fix each of {names or 'x'}. "
-            "Drop a column that the others add up to, centre the columns, or use a firmer prior."
-        )
-    # Solving by rotation avoids squaring the design matrix, which would lose half the digits.
-    rotation, triangle = np.linalg.qr(design)
-    root = np.linalg.inv(triangle)
-    return MultivariateNormal(root @ (rotation.T @ target), root @ root.T, names=names)
 
 
 def _squared_distance(normal: MultivariateNormal, points: Array) -> Array:

@@ -30,6 +30,7 @@ def update(prior: Any, data: Any) -> Any:
     >>> update(Beta(1, 1), likelihood.Binomial(successes=3, trials=4))
     Beta(4, 2)
     """
+    _require_a_match(prior, data)
     posterior: Any
     match prior, data:
         case _, likelihood.Likelihood(n=0):
@@ -46,7 +47,7 @@ def update(prior: Any, data: Any) -> Any:
         case Gamma(), likelihood.Events():  # λ^(α-1) exp(-βλ) × λ^y exp(-λt)
             posterior = Gamma(prior.shape + data.events, rate=prior.rate + data.exposure)
         case Dirichlet(), likelihood.Multinomial():  # ∏ θ^(α-1) × ∏ θ^y
-            posterior = pairs.add_counts(prior, data)
+            posterior = Dirichlet(prior.alpha + data.counts, names=prior.names)
         case Normal() | Flat(), likelihood.Gaussian():  # precisions add, and weight the means
             posterior = pairs.update_mean(prior, data)
         case NormalInverseGamma(), likelihood.Gaussian():  # and sums of squares add too
@@ -113,7 +114,33 @@ def _log_joint(prior: Hypotheses | Discrete | Mixture, data: Any) -> Any:
         return prior.log_joint(data)
     if isinstance(prior, Mixture):
         return special.xlogy(1, prior.weights) + [log_evidence(part, data) for part in prior.parts]
-    return special.xlogy(1, prior.probabilities) + pairs.log_likelihoods(prior, data)
+    logs, allowed = special.xlogy(1, prior.probabilities), prior.probabilities > 0
+    values = prior.values[allowed]
+    if not callable(data) and not isinstance(data, likelihood.Likelihood):
+        raise _not_conjugate(prior, type(data))
+    with np.errstate(all="ignore"):
+        terms = np.array([*map(data, values.tolist())] if callable(data) else data.log(values))
+    if not np.all(terms < np.inf):
+        raise ValueError(
+            f"the log likelihood is NaN or +inf at {values[np.argmin(terms < np.inf)]}"
+        )
+    logs[allowed] += terms
+    return logs
+
+
+def _require_a_match(prior: Any, data: Any) -> None:
+    """The prior and the data must agree on what the parameters are."""
+    if isinstance(data, likelihood.Measurements):
+        for_sigma = isinstance(prior, NormalInverseGamma | MultivariateNormalInverseGamma)
+        if for_sigma and data.sd is not None:
+            raise ValueError(f"a {type(prior).__name__} prior is for an unknown sd; leave sd out")
+        if data.sd is None and not for_sigma:
+            raise ValueError(
+                f"a {type(prior).__name__} prior is conjugate only if the sd is known. Give sd, "
+                "or use a prior for σ as well, such as NormalInverseGamma.log_flat()."
+            )
+    if isinstance(prior, Dirichlet) and isinstance(data, likelihood.Multinomial):
+        regression.require_size(len(prior), len(data.counts))
 
 
 def _normalised(log_weights: Any) -> Any:

@@ -19,6 +19,7 @@ CUT = 1e-4  # the least lost mass that is worth a note
 EMPTY = 1e-11  # refinement stops an axis where its end holds less mass than this
 SPIKE = 1e-3  # the least mass missed in a spike that is worth a note
 IMPROPER = 0.999  # distance to the power -1 has no finite integral; this allows for rounding
+DEPTH = 1e-15  # of a cell: so near its edge, any steep but finite density has levelled off
 MUCH = 0.25  # beyond this, an estimate of the lost mass is not worth quoting
 PROBES = 2.0 ** np.arange(-10, 7)  # cell widths past an end at which to look for the support
 LIMITS = (-1, 0, 1)  # where a scale, a share or a correlation has to stop
@@ -125,7 +126,7 @@ def _spike_power(result: JointGrid, model: Model, end: End) -> float:
     edge, point = axis.edges[end.cell], axis.points[end.cell]
     if edge == point or heights[end.cell] <= heights[-2 if end.cell else 1]:
         return 0
-    gap = max(abs(point - edge) / 2**20, 4 * np.spacing(abs(edge)), np.finfo(float).tiny)
+    gap = max(abs(point - edge) * DEPTH, 4 * np.spacing(abs(edge)), np.finfo(float).tiny)
     near, far = edge + np.sign(point - edge) * gap * np.array([1, 4])
     rise = _log_at(result, model, end, near) - _log_at(result, model, end, far)
     return rise / math.log((far - edge) / (near - edge)) if 0 < rise < math.inf else 0

@@ -18,8 +18,11 @@ NEAR = 1e-3  # in sds: a Newton step this short changes the log density too litt
 NEARLY_LEVEL = 0.02  # a line search stops when its step changes the log density by less
 NO_GAIN = 1e-10  # a change in the log density that may be rounding
 FLAT = 1e-4  # the least curvature by which an axis is rescaled at one time
+MISFIT, REMEASURES = 30, 4  # axes so many times too long or short give poor derivatives
 SETTLED = 0.01  # on a top as flat as -x⁴ the log volume keeps growing by more than this
 PATIENCE = 10  # rounds without gain that a rounded top is allowed
+ENDLESS = 1e100  # a climb that gets so far has no top, and would soon overflow
+FAR = 1e6  # steps, to tell a pole at a boundary from a slope that never ends
 LINE_STEPS = 150  # enough to double or quarter a step through any units
 
 
@@ -50,15 +53,14 @@ def find_peak(f: Rows, x: Array, tolerance: float = 1e-7, rounds: int = 200) -> 
             progress.show(attempt / rounds)
             before = f(x[None])[0]
             x, steps, pinned = sweep(f, x, steps)
-            if pinned.all():
+            if pinned.all() or np.abs(x).max() > ENDLESS:
                 break
             axes, slope, bend, error = _own_axes(f, x, np.diag(steps)[~pinned], tolerance / 10)
             newton, distance, flat = slope @ axes, np.abs(slope).max(), axes[bend.argmin()] / steps
             rounded = bend.min() > 0.1 and error < max(NEAR, tolerance)
             grain = np.abs(np.spacing(x) / steps)[~pinned].max()  # of floats, in sds
-            arrived = (
-                distance < max(tolerance, 3 * error) or max(distance, last_distance) < 2 * grain
-            )
+            no_nearer_float = max(distance, last_distance) < 2 * grain
+            arrived = distance < max(tolerance, 3 * error) or no_nearer_float
             volume = np.linalg.slogdet(axes[:, ~pinned])[1]
             settled = abs(volume - last_volume) < max(SETTLED, tolerance)
             if rounded and arrived and settled and not pinned.any():
@@ -105,20 +107,18 @@ def _climb_line(f: Rows, x: Array, step: Array, level: float = NEARLY_LEVEL) -> 
         else:
             step = step / 4
     else:  # still climbing, towards a pole or for ever
-        blocked = not f(np.array([x + 1e6 * step, x - 1e6 * step])).min() > -np.inf
+        blocked = not f(np.array([x + FAR * step, x - FAR * step])).min() > -np.inf
     return x, bool(blocked and slopes)
 
 
-def _own_axes(
-    f: Rows, x: Array, axes: Array, tolerance: float
-) -> tuple[Array, Array, Array, float]:
+def _own_axes(f: Rows, x: Array, axes: Array, aim: float) -> tuple[Array, Array, Array, float]:
     """Rows one sd long on the peak's own axes, the slope and bend along each, and their error."""
-    for _ in range(4):
-        axes, slope, hessian, error = slope_and_curvature(f, x, axes, tolerance)
+    for _ in range(REMEASURES):
+        axes, slope, hessian, error = slope_and_curvature(f, x, axes, aim)
         bend, rotation = np.linalg.eigh(-hessian)
         stretch = np.abs(bend).clip(FLAT) ** -0.5
         change = (rotation * stretch).T
         axes = change @ axes
-        if np.all((stretch < 30) & (stretch > 1 / 30)):  # the old axes were fit to measure by
+        if np.abs(np.log(stretch)).max() < math.log(MISFIT):
             break
     return axes, change @ slope, bend * stretch**2, error * stretch.max() ** 2

@@ -10,15 +10,19 @@ from scipy import integrate, stats
 from course import (
     Beta,
     Candidate,
+    Discrete,
     Flat,
+    Gamma,
     Normal,
     NormalInverseGamma,
     bayes_factor,
     compare,
     datasets,
+    grid,
     leave_one_out,
     leave_one_out_on_grid,
     likelihood,
+    log_evidence,
     mcmc,
     model_probabilities,
     predictive_check,
@@ -141,3 +145,110 @@ def test_leave_one_out_in_closed_form_and_on_a_grid():
                 "b": leave_one_out(Flat(), lambda rows: likelihood.Gaussian(rows, sd=1), y + 1),
             }
         )
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "statistic", [np.var, lambda y: 1e-20 * np.var(y), lambda y: np.var(y) - 0.21]
+)
+def test_ties_survive_rounding(order, statistic):
+    k, y = np.arange(11), ([1] * 3 + [0] * 7)[::order]
+    pmf, spread = stats.betabinom(10, 4, 8).pmf(k), k * (10 - k)
+    check = predictive_check(Beta(4, 8), lambda rng, p: rng.random(10) < p, y, statistic, seed=1)
+    expected = pmf[spread >= 21].sum(), pmf[spread <= 21].sum()
+    assert (check.at_least, check.at_most) == pytest.approx(expected, abs=0.03)
+
+
+def test_a_huge_statistic_with_a_tiny_spread_has_no_ties():
+    check = predictive_check(Normal(1e9, sd=1e-3), lambda rng, mu: [mu], [1e9], np.mean, seed=1)
+    assert (check.at_least, check.at_most) == pytest.approx((0.5, 0.5), abs=0.03)
+
+
+def test_a_check_keeps_notes_and_whole_numbers():
+    result = grid(lambda n: 0, {"n": np.arange(1, 30)})
+    check = predictive_check(result, lambda rng, n: [len(range(n))], [29], np.sum, seed=1)
+    assert check.at_least == pytest.approx(1 / 29, abs=0.01)
+    assert result.notes[0] in repr(check) and check.replicated.notes == result.notes
+
+
+def test_a_named_vector_comes_whole_or_by_name():
+    line = update(Flat(), likelihood.StraightLine([0, 1, 2], [1, 3, 4], sd=1))
+    whole, named = (
+        predictive_check(line, simulate, [1.0], np.sum, size=200, seed=1)
+        for simulate in (lambda rng, b: [b[1]], lambda rng, slope: [slope])
+    )
+    assert whole.at_most == named.at_most == pytest.approx(line["slope"].cdf(1), abs=0.08)
+
+
+def test_a_candidate_binds_its_axes_by_name():
+    data, axes = likelihood.Gaussian([4.1, 5.3, 4.8, 5.9, 5.0]), {"sigma": (0, 3), "mu": (0, 10)}
+    area, _ = integrate.dblquad(lambda mu, sigma: math.exp(data.log(mu, sigma)), 0, 3, 0, 10)
+    found = Candidate(lambda mu, sigma: -math.log(30) + 0 * mu, data, axes).log_evidence
+    assert found == pytest.approx(math.log(area / 30), abs=1e-3)
+    with pytest.raises(TypeError, match=r"takes \['mu', 'sigma'\], but the axes"):
+        Candidate(lambda s, m: 0, data, {"s": (0, 1), "m": (0, 1)})
+
+
+@pytest.mark.parametrize(
+    ("prior", "data", "axis"),
+    [
+        (Normal(0, sd=1), likelihood.Gaussian([6], sd=0.1), (-5, 5)),
+        (lambda x: stats.norm.logpdf(x), likelihood.Gaussian([5], sd=0.1), (-5, 5)),
+        (Gamma(2, rate=1), likelihood.Poisson([15, 17, 16]), (0, 12)),
+        (lambda x: stats.poisson.logpmf(x, 5), likelihood.Gaussian([20], sd=2), np.arange(19)),
+        (Beta(1, 1), likelihood.Binomial(successes=500, trials=1000), np.arange(0.05, 1, 0.1)),
+    ],
+)
+def test_a_grid_that_misses_the_posterior_gives_no_evidence(prior, data, axis):
+    with pytest.raises(ValueError, match="wrong evidence. The grid (cuts off|is too coarse)"):
+        Candidate(prior, data, {"x": axis})
+
+
+def test_a_prior_with_notes_gives_no_evidence():
+    with pytest.raises(ValueError, match="cuts off"):
+        Candidate(grid(lambda p: 0, {"p": (0, 0.5)})["p"], COUNT, {"p": (0, 0.5)})
+
+
+@pytest.mark.parametrize("axis", [np.linspace(0, 1, 101), np.arange(0.005, 1, 0.01)])
+def test_a_candidate_on_given_points(axis):
+    found = Candidate(Beta(1, 1), COUNT, {"theta": axis}).log_evidence
+    assert found == pytest.approx(-math.log(11), abs=1e-4)
+
+
+def test_a_candidate_of_whole_numbers():
+    dice, roll = Discrete([6, 8, 12], [1, 1, 1]), lambda n: -math.log(len(range(n)))
+    for axes in (None, {"n": dice.values}):
+        assert Candidate(dice, roll, axes).log_evidence == pytest.approx(math.log(1 / 8))
+    assert Candidate(8, roll).log_evidence == log_evidence(Discrete([8], [1]), roll)
+
+
+def scores_for_a_mean(y):
+    calls = []
+
+    def log_likelihood(value, mu):
+        calls.append(value)
+        return -((value - mu) ** 2 + math.log(math.tau)) / 2
+
+    return leave_one_out_on_grid(lambda mu: 0, log_likelihood, y, {"mu": (-50, 50)}), len(calls)
+
+
+def test_scores_on_a_grid_cost_in_proportion_and_survive_an_outlier():
+    y = np.append(np.random.default_rng(0).normal(size=599), 300)
+    (scores, calls), (_, fewer) = scores_for_a_mean(y), scores_for_a_mean(y[-60:])
+    expected = stats.norm.logpdf(y, (y.sum() - y) / 599, math.sqrt(600 / 599))
+    assert_allclose(scores.pointwise, expected, rtol=1e-7)
+    assert calls < 12 * fewer
+
+
+def test_the_observation_that_alone_rules_values_out():
+    y = np.linspace(0.1, 5, 30)
+    scores = leave_one_out_on_grid(
+        lambda top: 0, lambda y, top: np.where(y < top, -np.log(top), -np.inf), y, {"top": (0, 15)}
+    )
+    rest = np.append(np.full(29, 5), y[-2])
+    assert_allclose(scores.pointwise, np.log(28 / 29 * rest**28 / 5**29), atol=0.02)
+
+
+def test_scores_from_a_grid_that_cuts_off_the_posterior_are_refused():
+    with pytest.raises(ValueError, match="cuts off"):
+        scores_for_a_mean([49.0, 51.0, 50.0])

@@ -73,7 +73,7 @@ def test_a_table_takes_a_function_of_whole_numbers():
     assert_allclose(posterior.pdf([4, 6, 8, 12]), [0, 4 / 9, 3 / 9, 2 / 9])
     with pytest.raises(ValueError, match="impossible"):
         update(dice, lambda n: -math.inf)
-    with pytest.raises(ValueError, match="NaN at value = 4"):
+    with pytest.raises(ValueError, match="NaN or .inf at 4"):
         update(dice, lambda n: np.log(n - 5))
 
 

@@ -161,6 +161,21 @@ def test_the_call_on_one_point_defines_the_model(model):
         assert (result["mu"].mean(), result["mu"].sd()) == expected
 
 
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
+@pytest.mark.parametrize("centre", [-1.7, 0.4, 1.1])
+def test_a_batch_that_differs_over_two_percent_of_the_mass_is_discarded(scale, centre):
+    low, high = stats.norm.ppf(stats.norm.cdf(centre) + np.array([0, 0.02]))
+
+    def bumped(x, y=0):
+        inside = np.all((low < x / scale) & (x / scale < high))
+        return -((x / scale) ** 2) / 2 - y * y / 2 + np.log(11) * inside
+
+    span = (-5 * scale, 5 * scale)
+    for axes in ({"x": span}, {"y": (-4, 4), "x": span}):
+        x = grid(bumped, axes, {"x": 1000, "y": 10} if "y" in axes else 1000)["x"]
+        assert x.probability(low * scale, high * scale) == pytest.approx(0.22 / 1.2, abs=0.03)
+
+
 def test_a_model_that_is_nonsense_on_two_points():
     y = np.array([1.0, 5.0])
     result = laplace(lambda mu: Normal(0, sd=1).logpdf(mu) - np.sum((y - mu) ** 2) / 2, {"mu": 0})

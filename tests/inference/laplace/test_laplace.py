@@ -106,6 +106,17 @@ def test_a_start_in_a_valley_or_on_a_saddle():
     assert_allclose(np.abs(result.mode()), math.sqrt(0.5), rtol=1e-6)
 
 
+def test_the_curvature_comes_from_calls_on_one_point():
+    def confined(v):
+        """A batch is right at its highest and lowest points, and wrong between."""
+        logs = -np.sum(v * v, axis=-1) / 2
+        return np.where(
+            (logs == np.max(logs)) | (logs == np.min(logs)), logs, (logs + np.min(logs)) / 2
+        )
+
+    assert_gaussian(laplace(confined, {"v": np.ones(4)}), np.zeros(4), np.eye(4))
+
+
 def test_the_model_is_never_called_outside_its_bounds():
     seen = []
 
@@ -148,7 +159,7 @@ def test_a_mode_on_a_boundary_is_refused(model, start, bounds):
     ],
 )
 def test_a_flat_direction_or_a_corner_is_refused(model, bounds):
-    with pytest.raises(ValueError, match="no rounded peak: .* flat"):
+    with pytest.raises(ValueError, match="no rounded peak: .* flat.* along [xy]"):
         laplace(model, {"x": 0.3, "y": 2}, bounds)
 
 
