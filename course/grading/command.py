@@ -10,9 +10,35 @@ from course.teaching import files
 def add_to(commands: Any) -> None:
     """Add `grade` to the commands of `course`."""
     grade = commands.add_parser("grade", help="mark submissions")
-    grade.add_argument("submissions", type=Path, metavar="SUBMISSIONS", help="a folder or a zip")
+    grade.add_argument(
+        "submissions",
+        nargs="?",
+        type=Path,
+        metavar="SUBMISSIONS",
+        help="a folder or a zip (default: only read the workbook again)",
+    )
     grade.add_argument("--out", type=Path, metavar="DIR", required=True, help="where marks go")
-    grade.add_argument("--class-list", type=Path, metavar="FILE", help="a .csv, .xlsx or .txt file")
+    grade.add_argument(
+        "--class-list",
+        type=Path,
+        metavar="FILE",
+        help="a .csv, .xlsx or .txt file: your own, Moodle's worksheet or Canvas's gradebook",
+    )
+    grade.add_argument(
+        "--worksheet",
+        type=Path,
+        action="append",
+        default=[],
+        metavar="FILE",
+        help="Moodle's worksheet or Canvas's gradebook, to fill in without changing the class list",
+    )
+    grade.add_argument(
+        "--fill",
+        action="append",
+        default=[],
+        metavar="COLUMN=SET",
+        help='which sets go into a column of that file, as in "Homework 2=02+03"',
+    )
     grade.add_argument("--timeout", type=float, default=30, help="seconds for a cell (default: 30)")
     grade.add_argument("--memory", type=float, default=2, help="GB for a submission (default: 2)")
     grade.add_argument(
@@ -25,9 +51,10 @@ def add_to(commands: Any) -> None:
 
 
 def _grade(options: argparse.Namespace) -> int:
-    from course.grading.grade import grade
+    from course.grading.grade import Request, grade
     from course.grading.running.kernels import Limits
 
     limits = Limits(options.timeout, options.memory, confined=not options.unconfined)
     solutions = files.solutions(options.solutions)
-    return grade(options.submissions, options.out, solutions, options.class_list, limits)
+    lists = options.class_list, options.worksheet, options.fill
+    return grade(Request(options.submissions, options.out, solutions, limits, *lists))

@@ -1,204 +1,126 @@
-"""What an output folder remembers between runs, and the marks that follow from it."""
+"""What an output folder remembers between runs. Files are added to it, and never removed."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, replace
-from pathlib import Path
+from dataclasses import dataclass, field, is_dataclass
+from pathlib import Path, PurePath
 from typing import Any
 
-from course.grading.intake.people import People
-from course.grading.intake.submissions import Submission
-from course.grading.manual import NAME, Entry, Place
-from course.grading.running.marking import Outcome, Result
+from course.grading.intake.class_list import ClassList, Person
+from course.grading.intake.submissions import Sender, Submission
 from course.teaching import files
-from course.teaching.masters import Master
 
-FORMAT = 1
+FORMAT = 2
+
+Codes = dict[str, dict[str, str]]  # a file's code, by student and set
 
 
 @dataclass
-class Row:
-    """One student's work on one set. `submission` is the file that was marked, if one was."""
-
-    student: str
-    set: str
-    submission: Submission | None = None
-    outcomes: dict[str, Outcome] = field(default_factory=dict)
-    comments: dict[str, str] = field(default_factory=dict)
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def total(self) -> float | None:
-        """The sum of the marks so far, or None if there are none."""
-        marks = [outcome.mark for outcome in self.outcomes.values() if outcome.mark is not None]
-        return round(sum(marks), 6) if marks else None
-
-    @property
-    def status(self) -> str:
-        """Everything that a person should know, or "ok" if there is nothing."""
-        notes = self.notes + [f"{name}: {o.note}" for name, o in self.outcomes.items() if o.note]
-        return "; ".join(notes) or "ok"
-
-
 class Ledger:
-    """Every file seen so far, the class list, and the marks that were last reported."""
+    """Everything that is stored but the files themselves and their results."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        try:
-            stored: Any = json.loads(path.read_bytes()) if path.exists() else {"format": FORMAT}
-            if stored["format"] > FORMAT:
-                raise ValueError("a newer version of the package wrote it")
-            self.submissions = [Submission(**entry) for entry in stored.get("submissions", [])]
-        except (ValueError, KeyError, TypeError) as error:
-            raise ValueError(f"{path} cannot be read ({error}); use another --out folder") from None
-        self.class_list: dict[str, list[str]] = stored.get("class_list", {})
-        self.reported: dict[str, float | None] = stored.get("reported", {})
-        self.pages: list[str] = stored.get("pages", [])
-        self._marked_by_hand: dict[str, list[str]] = stored.get("marked_by_hand", {})
+    run: int = 0
+    submissions: list[Submission] = field(default_factory=list)
+    class_list: ClassList | None = None
+    exports: list[ClassList] = field(default_factory=list)  # the platforms' own, to write back
+    columns: dict[str, list[str]] = field(default_factory=dict)  # the sets that --fill gave each
+    masters: str = ""  # a hash of the masters that the files were last compared with
 
-    def save(self) -> None:
-        """Store it all."""
-        stored = {
-            "format": FORMAT,
-            "submissions": [asdict(entry) for entry in self.submissions],
-            "class_list": self.class_list,
-            "reported": self.reported,
-            "pages": self.pages,
-            "marked_by_hand": self._marked_by_hand,
-        }
-        files.write(self._path, json.dumps(stored, indent=1).encode())
+    reported_run: int = 0  # the last run that got as far as its reports,
+    reported: dict[str, dict[str, dict[str, float | None]]] = field(default_factory=dict)
+    shown: Codes = field(default_factory=dict)  # the files that they showed,
+    former: Codes = field(default_factory=dict)  # and those shown under names no longer in use
+    pages: dict[str, str] = field(default_factory=dict)  # a hash of what each page was made from
 
-    def add(self, found: list[Submission], source: str) -> None:
-        """Take in one download. Earlier files stay, unless they are in it again or were renamed."""
-        run = 1 + max((entry.run for entry in self.submissions), default=0)
-        paths, digests = {e.path for e in found}, {e.digest for e in found}
-        current, seen = {(e.path, e.set) for e in found}, {(e.label, e.digest) for e in found}
-        first_seen = {(e.label, e.digest): e.run for e in self.submissions if e.digest}
+    marked: dict[str, str] = field(default_factory=dict)  # the file that each hand mark was for
+    chosen: dict[str, int] = field(default_factory=dict)  # the run after which a file was chosen
 
-        def superseded(old: Submission) -> bool:
-            same_place = old.source == source
-            renamed = same_place and old.digest in digests and old.path not in paths
-            again = (old.label, old.digest) in seen and old.digest != ""
-            return (
-                again
-                or renamed
-                or (same_place and (not old.digest or (old.path, old.set) in current))
-            )
+    # What format 1 took senders and the workbook's names to mean, where it was not exact.
+    guessed: dict[str, str] = field(default_factory=dict)
+    spellings: dict[str, str] = field(default_factory=dict)
 
-        # Marking an old download again must not put its files in front of a later resubmission.
-        news = {(e.label, e.set) for e in found if (e.label, e.digest) not in first_seen}
-        latest: dict[tuple[str, str], int] = defaultdict(int)
-        for entry in found:
-            place = entry.label, entry.set
-            latest[place] = (
-                run if place in news else max(latest[place], first_seen[entry.label, entry.digest])
-            )
-        kept = [old for old in self.submissions if not superseded(old)]
-        self.submissions = kept + [
-            replace(e, source=source, run=latest[e.label, e.set]) for e in found
+    @classmethod
+    def restore(cls, stored: dict[str, Any]) -> "Ledger":
+        """The inverse of `save`, given the parsed file."""
+        ledger = cls(**{key: value for key, value in stored.items() if key != "format"})
+        ledger.submissions = [_submission(entry) for entry in stored["submissions"]]
+        ledger.exports = [_class_list(export) for export in stored["exports"]]
+        ledger.class_list = stored["class_list"] and _class_list(stored["class_list"])
+        return ledger
+
+    def save(self, path: Path) -> None:
+        """Store it all, in one step."""
+        files.write(path, json.dumps({"format": FORMAT} | vars(self), default=_fields).encode())
+
+    def add(self, found: list[Submission]) -> list[Submission]:
+        """Take in one download, and give its entries: the old ones, for files seen there before.
+
+        A file keeps the run in which it first came, so reading an old download again cannot put
+        it in front of a later one.
+        """
+        source = found[0].source
+        there = [e for e in self.submissions if e.source == source and e.present]
+        moved = [  # the same download, it may be, in another folder
+            entry
+            for entry in self.submissions
+            if entry.source != source and PurePath(entry.source).name == PurePath(source).name
         ]
+        known = {(entry.path, entry.digest): entry for entry in moved + there}
+        for old in there:
+            old.present = False
+        entries = []
+        for new in found:
+            entry = known.get((new.path, new.digest))
+            if not entry and not new.set and (entry := known.get((new.path, ""))):
+                vars(entry).pop("code", None)  # it had no stored copy, and now has one
+                entry.digest, entry.fault = new.digest, new.fault
+            if not entry:
+                entry, new.run = new, self.run
+                self.submissions.append(entry)
+            if entry.source == source:
+                entry.present, entry.last = True, self.run
+            entries.append(entry)
+        return entries
 
-    def rows(self, people: People, masters: dict[str, Master]) -> list[Row]:
-        """A row for each student and set, with the file to mark or why there is none."""
-        groups: dict[tuple[str, str], list[Submission]] = defaultdict(list)
-        for entry in self.submissions:
-            groups[people.name(entry.label, entry.path), entry.set].append(entry)
-        rows = []
-        for (student, name), entries in groups.items():
-            if not name:
-                rows += _unreadable(student, entries, groups)
-                continue
-            last = max(entry.run for entry in entries)
-            versions = {entry.digest: entry for entry in entries if entry.run == last}
-            rows.append(row := Row(student, name))
-            if name not in masters:
-                row.notes.append("its master is missing")
-            elif len(versions) > 1:
-                paths = " and ".join(entry.path for entry in versions.values())
-                row.notes.append(f"{len(versions)} files for one set, so none is marked: {paths}")
-            else:
-                (row.submission,) = versions.values()
-        handed_in = {name for _, name in groups if name}
-        unreadable = {row.student for row in rows if not row.set}
-        for student in people.listed:
-            note = "no readable submission" if student in unreadable else "not submitted"
-            rows += [
-                Row(student, name, notes=[note])
-                for name in handed_in
-                if (student, name) not in groups
-            ]
-        for row in rows:
-            row.notes += ["matches nobody on the class list"] * bool(
-                people.listed and row.student not in people.listed
-            )
-        return rows
+    def add_class_list(self, new: ClassList, *, as_the_class: bool) -> None:
+        """Remember a list. A newer export of the same assignment or gradebook replaces the old."""
+        new.run = self.run
+        old = self.class_list
+        hides_names = new.anonymous and old is not None and not old.anonymous
+        if old is None or (as_the_class and not hides_names):
+            self.class_list = ClassList(new.file, new.people, anonymous=new.anonymous)
+        if new.platform:
+            replaced = [export for export in self.exports if _same_export(export, new)]
+            new.run = min(export.run for export in (new, *replaced))
+            self.exports = [e for e in self.exports if not _same_export(e, new)] + [new]
 
-    def fill(
-        self, rows: list[Row], result_of: Callable[[Row], Result], entries: dict[Place, Entry]
-    ) -> None:
-        """Put in the automatic marks, and then the instructor's, which have the last word."""
-        by_place = {(row.student, row.set): row for row in rows}
-        for row in rows:
-            if row.submission:
-                result = result_of(row)
-                row.outcomes, row.notes = result.outcomes, row.notes + result.notes
-        for (student, name, problem), entry in entries.items():
-            if entry.mark is None and not entry.comment and not entry.faulty:
-                continue
-            if (student, name) not in by_place:
-                rows.append(
-                    by_place.setdefault(
-                        (student, name), Row(student, name, notes=["not submitted"])
-                    )
-                )
-            row = by_place[student, name]
-            row.comments[problem] = entry.comment
-            if problem and entry.faulty:
-                row.outcomes[problem] = Outcome(
-                    None, note=f"row {entry.row} of {NAME} cannot be used"
-                )
-            elif entry.mark is not None:
-                answer = row.outcomes.get(problem, Outcome(None)).answer
-                place, now = json.dumps([student, name, problem]), f"{entry.mark} {entry.comment}"
-                if self._marked_by_hand.get(place, [""])[0] != now:
-                    self._marked_by_hand[place] = [now, answer]
-                stale = "changed after it was marked by hand" * (
-                    self._marked_by_hand[place][1] != answer
-                )
-                row.outcomes[problem] = Outcome(
-                    entry.mark, "Marked by your instructor.", stale, answer
-                )
-        rows.sort(key=lambda row: (row.student.casefold(), row.set))
-
-    def moves(self, rows: list[Row]) -> list[str]:
-        """A line for each mark that differs from the last run's."""
-        now = {
-            json.dumps([row.student, row.set, problem]): outcome.mark
-            for row in rows
-            for problem, outcome in row.outcomes.items()
-        }
-        before, self.reported = self.reported, now
-        return [
-            f"{', '.join(json.loads(place))}: {_shown(old)} → {_shown(now.get(place))}"
-            for place, old in before.items()
-            if old != now.get(place)
-        ]
+    def record_shown(self, shown: Codes) -> None:
+        """Note which file the reports now show for each student and set."""
+        for student, codes in self.shown.items():
+            if student not in shown:
+                self.former[student] = self.former.get(student, {}) | codes
+        self.shown, self.reported_run = shown, self.run
 
 
-def _unreadable(
-    student: str, entries: list[Submission], groups: dict[tuple[str, str], list[Submission]]
-) -> list[Row]:
-    """A row for files that belong to no set. A stray PDF beside a notebook is of no interest."""
-    readable = [
-        e.run for (who, name), group in groups.items() if who == student and name for e in group
-    ]
-    notes = [
-        f"{e.path} {e.fault}" for e in entries if not (readable and e.fault == "is not a notebook")
-    ]
-    return [Row(student, "", notes=list(dict.fromkeys(notes)))] if notes else []
+def _same_export(old: ClassList, new: ClassList) -> bool:
+    if old.platform != new.platform or new.platform == "canvas":
+        return old.platform == new.platform
+    before = {person.number: person for person in old.people}
+    pairs = [(before[person.number], person) for person in new.people if person.number in before]
+    alike = [a.ids == b.ids and (bool(a.ids) or a.name == b.name) for a, b in pairs]
+    return bool(pairs) and (old.anonymous or new.anonymous or 2 * sum(alike) > len(alike))
 
 
-def _shown(mark: float | None) -> str:
-    return "blank" if mark is None else f"{mark:g}"
+def _fields(value: Any) -> dict[str, Any]:
+    assert is_dataclass(value)
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+
+
+def _submission(stored: dict[str, Any]) -> Submission:
+    stored["sender"]["also"] = tuple(stored["sender"]["also"])
+    stored["sender"] = Sender(**stored["sender"])
+    return Submission(**stored)
+
+
+def _class_list(stored: dict[str, Any]) -> ClassList:
+    stored["people"] = [Person(**person) for person in stored["people"]]
+    return ClassList(**stored)

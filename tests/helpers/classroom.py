@@ -98,7 +98,7 @@ def save(folder, name, notebook):
 
 def grade(source, out, *options, solutions=ROOT / "solutions", confined=CONFINED):
     flags = ["--out", out, "--solutions", solutions, *options, *["--unconfined"] * (not confined)]
-    return main(["grade", str(source), *map(str, flags)])
+    return main(["grade", *map(str, [source, *flags] if source else flags)])
 
 
 def marks(out, name="marks.csv"):

@@ -1,145 +1,185 @@
-"""What grading writes: two tables, a page for each student, and a page of written answers."""
+"""The pages for students and for the instructor. Only those that have changed are made again."""
 
 import hashlib
 import re
-from collections import Counter
-from collections.abc import Iterator
-from html import escape
-from itertools import groupby
+import shutil
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import Any
 
-from course.grading.intake.submissions import cells_of
-from course.grading.ledger import Row
-from course.grading.reports import rendering, sheets
-from course.grading.running.alignment import Alignment
-from course.grading.running.marking import Outcome
+import jinja2
+
+from course.grading.intake.submissions import Submission
+from course.grading.marker import Marker
+from course.grading.reports import answers, markup
+from course.grading.reports.answers import Work
+from course.grading.rows import Row
 from course.teaching import files
 from course.teaching.masters import Master, Problem
 
+WRITTEN = "written_answers.html"
+MAX_ANSWERS, MAX_TASKS = 300, 20  # on a page. A task is a whole notebook, with all its figures
+RESERVED_BY_WINDOWS = re.compile(r"|con|prn|aux|nul|(com|lpt)\d")
 
-def write_tables(out: Path, rows: list[Row], masters: dict[str, Master]) -> None:
-    """marks.csv has a row for each student and set, and gradebook.csv one for each student."""
-    sets = sorted({row.set for row in rows} - {""})
-    problems = list(
-        dict.fromkeys(p.id for name in sets if name in masters for p in masters[name].problems)
-    )
-    lines = [
-        [
-            row.student,
-            row.set,
-            *(row.outcomes.get(p, Outcome(None)).mark for p in problems),
-            row.total,
-            row.status,
-        ]
-        for row in rows
-    ]
-    sheets.write_csv(out / "marks.csv", [["student", "set", *problems, "total", "status"], *lines])
-    book: list[list[object]] = [["student", *sets, "total", "status"]]
-    for student, own in _by_student(rows):
-        totals = {row.set: row.total for row in own if row.total is not None}
-        unsettled = [row.set or "a file" for row in own if row.status != "ok"]
-        status = f"see marks.csv for {', '.join(unsettled)}" if unsettled else "ok"
-        book.append(
-            [student, *map(totals.get, sets), sum(totals.values()) if totals else None, status]
-        )
-    sheets.write_csv(out / "gradebook.csv", book)
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("course.grading.reports"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {"comment": markup.comment, "points": "{:g}".format}
 
 
-def write_feedback(folder: Path, rows: list[Row], masters: dict[str, Master]) -> list[str]:
-    """A page for each student, with no solution and nobody else's work. Give the files' names."""
-    slugs = {row.student: re.sub(r"[^\w-]+", "_", row.student).strip("_-")[:60] for row in rows}
-    clashes, names = Counter(slug.casefold() for slug in slugs.values()), []
-    for student, own in _by_student(rows):
-        slug = slugs[student]
-        if clashes[slug.casefold()] > 1 or re.fullmatch(
-            r"|con|prn|aux|nul|(com|lpt)\d", slug.lower()
-        ):
-            slug += f"_{hashlib.sha256(student.encode()).hexdigest()[:6]}"  # Windows reserves those
-        parts = [_feedback(row, masters.get(row.set)) for row in own]
-        files.write(
-            folder / f"{slug}.html",
-            (rendering.head(f"Feedback for {student}") + "".join(parts)).encode(),
-        )
-        names.append(f"{slug}.html")
-    return names
+@dataclass
+class Section:
+    """The answers to one problem that a person reads, or as many of them as fit on a page."""
+
+    master: Master
+    problem: Problem
+    rows: list[Row]
+    part: int = 0
+
+    @property
+    def size(self) -> float:
+        """How much of a page it fills."""
+        return len(self.rows) / (MAX_TASKS if self.problem.kind == "task" else MAX_ANSWERS)
+
+    @property
+    def name(self) -> str:
+        """Its own page, or its place on a shared one."""
+        return slug(f"{self.master.name}-{self.problem.id}-{self.part}")
+
+    @property
+    def waiting(self) -> int:
+        """How many of its answers have no mark."""
+        return sum(row.mark(self.problem.id) is None for row in self.rows)
 
 
-def _by_student(rows: list[Row]) -> Iterator[tuple[str, list[Row]]]:
-    ordered = sorted(rows, key=lambda row: (row.student.casefold(), row.student, row.set))
-    return ((student, list(own)) for student, own in groupby(ordered, lambda row: row.student))
+class Pages:
+    """Writes into `out`. `before` is what `made` was at the end of the last run."""
 
+    def __init__(self, out: Path, marker: Marker, before: dict[str, str]) -> None:
+        self.out, self._marker, self._before = out, marker, before
+        self.made: dict[str, str] = {}  # for each file, a hash of what it was made from
+        self._stamps: dict[Row, str] = {}
 
-def _feedback(row: Row, master: Master | None) -> str:
-    html = f"<h2>{escape(row.set or 'Other files')}</h2>"
-    if not row.submission:
-        html += f"<p>{escape('; '.join(row.notes))}</p>"
-    if master and row.outcomes:
-        lines = []
-        for problem in master.problems:
-            outcome = row.outcomes.get(problem.id, Outcome(None))
-            mark = (
-                "not marked yet"
-                if outcome.mark is None
-                else f"{outcome.mark:g} of {problem.points:g}"
+    def write_feedback(self, rows: list[Row]) -> None:
+        """A page for each student, with no solution and nobody else's work."""
+        by_student = defaultdict(list)
+        for row in rows:
+            by_student[row.student].append(row)
+        clashes = Counter(slug(student).casefold() for student in by_student)
+        for student, own in by_student.items():
+            name = slug(student)
+            if clashes[name.casefold()] > 1 or RESERVED_BY_WINDOWS.fullmatch(name.lower()):
+                name += f"_{_hash(student)[:6]}"
+            if self.is_due(f"feedback/{name}.html", map(self.stamp, own)):
+                files.write(self.out / "feedback" / f"{name}.html", self.feedback(student, own))
+
+    def feedback(self, name: str, rows: list[Row]) -> bytes:
+        """The page that shows `rows` to the student or the group called `name`."""
+        works = [Work(row, self._marker) for row in rows]
+        return _render("feedback.html", name=name, works=works)
+
+    def write_written(self, rows: list[Row]) -> None:
+        """Every answer that a person reads, beside its rubric: on one page, or else on several."""
+        sections = list(_sections(rows))
+        if sum(section.size for section in sections) <= 1:
+            self._write_sections(WRITTEN, sections, root="")
+            return
+        for section in sections:
+            self._write_sections(f"written/{section.name}.html", [section], root="../")
+        self.made[WRITTEN] = ""
+        files.write(self.out / WRITTEN, _render("contents.html", sections=sections))
+
+    def copy_out(self, entry: Submission) -> str:
+        """Put a stored file where it can be opened, and give its path there."""
+        name = entry.name.rpartition("/")[2]
+        stem, suffix = Path(name).stem, Path(name).suffix
+        path = f"handed_in/{entry.code}/{slug(stem) or 'file'}.{slug(suffix)}".rstrip(".")
+        if not (self.out / path).exists():
+            (self.out / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(self._marker.store / entry.digest, self.out / path)
+        return path
+
+    def is_due(self, name: str, stamps: Iterable[str]) -> bool:
+        """Note what a file is made from, and say whether it has to be written."""
+        self.made[name] = _hash(" ".join([self._design, *stamps]))
+        return self._before.get(name) != self.made[name] or not (self.out / name).exists()
+
+    def stamp(self, row: Row) -> str:
+        """A hash of all that a page can show of a row."""
+        if row not in self._stamps:
+            marks = [(name, o.mark, o.message, o.note) for name, o in row.outcomes.items()]
+            work = row.marked and row.version and (row.marked.name, row.version.file.path)
+            said = row.notes, row.steps, row.comments
+            shown = self._design, row.student, row.authors, row.set, work, marks, said
+            self._stamps[row] = _hash(repr(shown))
+        return self._stamps[row]
+
+    def remove_the_rest(self) -> None:
+        """A page under a name that has gone, or an upload that is out of date, must not be sent."""
+        for name in self._before.keys() - self.made.keys():
+            if ".." not in Path(name).parts and not Path(name).is_absolute():
+                (self.out / name).unlink(missing_ok=True)
+
+    def _write_sections(self, name: str, sections: list[Section], root: str) -> None:
+        stamps = [f"{s.name} {self.stamp(row)}" for s in sections for row in s.rows]
+        if self.is_due(name, stamps):
+            page = _render(
+                "written.html",
+                sections=sections,
+                root=root,
+                work_of=lambda row: Work(row, self._marker),
+                rubric=answers.rubric,
+                copy_out=self.copy_out,
             )
-            said = escape(outcome.message) + rendering.markdown(row.comments.get(problem.id, ""))
-            lines.append(f"<tr><th>{escape(_title(master, problem))}<td>{mark}<td>{said}")
-        most = sum(problem.points for problem in master.problems)
-        final = all(row.outcomes.get(p.id, Outcome(None)).mark is not None for p in master.problems)
-        if row.total is not None:
-            html += f"<p><b>{row.total:g} of {most:g}{'' if final else ' so far'}</b></p>"
-        html += f"<table><tr><th>Problem<th>Mark<th>Feedback{''.join(lines)}</table>"
-    return html + rendering.markdown(row.comments.get("", ""))
+            files.write(self.out / name, page)
+
+    @cached_property
+    def _design(self) -> str:
+        """A new release may draw the same marks differently."""
+        here = Path(__file__).parent
+        paths = sorted([*here.glob("*.py"), *here.glob("templates/*")])
+        return _hash("".join(path.read_text("utf-8") for path in paths))
 
 
-def _title(master: Master, problem: Problem) -> str:
-    """The heading above a problem, without its points; or its id, if it has none of its own."""
-    after = max((p.index + 1 for p in master.problems if p.index < problem.index), default=0)
-    above = range(after, problem.index + 1)
-    text = "\n".join(master.released[i] for i in above if master.cells[i].cell_type == "markdown")
-    headings = re.findall(r"^##+ (.+?)(?: \(\d.*)?$", text, re.MULTILINE)
-    return headings[-1] if headings else problem.id
+def slug(text: str) -> str:
+    """A text as part of a file's name on any system."""
+    return re.sub(r"[^\w-]+", "_", text).strip("_-")[:60]
 
 
-def write_written(path: Path, rows: list[Row], masters: dict[str, Master], store: Path) -> None:
-    """Every answer to be marked by hand, beside its rubric. Only one is in memory at a time."""
-    with path.open("w", encoding="utf-8", errors="replace") as page:
-        page.write(rendering.head("Written answers"))
-        for master in masters.values():
-            own = [row for row in rows if row.set == master.name and row.submission]
-            for problem in master.problems if own else []:
-                if problem.kind != "test":
-                    page.write(
-                        f"<h2>{escape(master.name)}: {escape(problem.id)}</h2>"
-                        '<div class="beside"><div>'
-                    )
-                    page.writelines(_answer(row, master, problem, store) for row in own)
-                    page.write(f"</div><aside>{_rubric(master, problem)}</aside></div>\n")
+def _sections(rows: list[Row]) -> Iterator[Section]:
+    """Work is in the order of its coming, so that a late answer changes only the last page."""
+    by_set: dict[str, dict[object, Row]] = defaultdict(dict)
+    for row in rows:
+        if row.version:  # a pair's answer is read once
+            by_set[row.set].setdefault((row.version.file.code, *row.authors), row)
+    for _, distinct in sorted(by_set.items()):
+        own = sorted(distinct.values(), key=lambda row: row.version.file.run if row.version else 0)
+        master = own[0].master
+        for problem in master.problems if master else ():
+            assert master
+            read = [row for row in own if _is_read(row, problem)]
+            most = MAX_TASKS if problem.kind == "task" else MAX_ANSWERS
+            for part, start in enumerate(range(0, len(read), most), start=1):
+                yield Section(master, problem, read[start : start + most], part)
 
 
-def _answer(row: Row, master: Master, problem: Problem, store: Path) -> str:
-    assert row.submission
-    handed_in = cells_of((store / row.submission.digest).read_bytes())
-    cells = [handed_in[i] for i in row.outcomes[problem.id].cells]
-    blank = not row.outcomes[problem.id].attempted
-    mark = row.outcomes[problem.id].mark
-    state = "no mark yet" if mark is None else f"{mark:g} of {problem.points:g}"
-    missing = "Not attempted." if blank else "No answer was found; open the notebook."
-    return (
-        f"<article><h3>{escape(row.student)}</h3>"
-        f'<p class="note">{escape(row.submission.path)} · {state}</p>'
-        f"{''.join(map(rendering.cell_html, cells)) or f'<p>{missing}</p>'}</article>\n"
-    )
+def _is_read(row: Row, problem: Problem) -> bool:
+    """Code is read only if the tests left it to a person, or it has changed under their mark."""
+    assert row.marked
+    outcomes = row.marked.result.outcomes[problem.id], row.outcomes[problem.id]
+    return problem.kind != "test" or any(outcome.note for outcome in outcomes)
 
 
-def _rubric(master: Master, problem: Problem) -> str:
-    """The question, and then the master's answer with its rubric."""
-    indices = dict.fromkeys([Alignment(master, []).question(problem), problem.index])
-    markers = r"^.*(BEGIN|END) (SOLUTION|MARK SCHEME).*$"
-    cells = [master.cells[i] for i in indices]
-    return "<hr>".join(
-        rendering.cell_html(
-            {**cell, "source": re.sub(markers, "", cell.source, flags=re.MULTILINE)}
-        )
-        for cell in cells
-    )
+def _render(template: str, **values: Any) -> bytes:
+    return _TEMPLATES.get_template(template).render(values).encode(errors="replace")
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]

@@ -1,0 +1,109 @@
+"""The platforms' own exports come back with final marks in them, and nothing else changed."""
+
+import csv
+import io
+import zipfile
+
+from helpers.term import ONE, TWO, moodle, worksheet
+
+PEOPLE = [
+    (101, "Al Li", "a@x.example"),
+    (102, "Bo Ng", "b@x.example"),
+    (103, "Cy Wu", "c@x.example"),
+]
+GRADEBOOK = """Student,ID,SIS User ID,SIS Login ID,Section,Set 1 (555),Homework 2 (556),Final Score
+,,,,,Manual Posting,,
+    Points Possible,,,,,20.00,10.00,(read only)
+"Li, Al",4101,S1,al,A,,,
+"Ng, Bo",4102,S2,bn,A,EX,3.00,30
+"Student, Test",4999,,abc,A,,,
+"""
+
+
+def cells(text):
+    return list(csv.reader(io.StringIO(text.removeprefix("\ufeff"))))
+
+
+def test_moodles_worksheet_and_feedback_zip(term):
+    listing = worksheet(*PEOPLE)
+    files = {
+        moodle("Al Li", 101): term.work("Al's"),
+        "Bo Ng_102_assignsubmission_file_x.ipynb": term.work("Bo's"),
+    }
+    term.run("a.zip", files, listing=listing)
+    term.give("Al Li", 7.5, 8)
+    term.give("Bo Ng", 7, None)
+    assert "1 left as they were, not being final: Bo Ng" in term.run()
+    expected = cells(listing)
+    expected[1][4] = "15.50"
+    assert cells(term.page("upload/class.csv")) == expected
+    with zipfile.ZipFile(term.out / f"upload/feedback_{ONE}.zip") as archive:
+        pages = {name: archive.read(name).decode() for name in archive.namelist()}
+    al, bo = (moodle(name, number, f"feedback_{ONE}.html") for number, name, _ in PEOPLE[:2])
+    assert pages.keys() == {al, bo}
+    assert "15.5 of 20<" in pages[al] and "Bo" not in pages[al] and "7 of 20 so far" in pages[bo]
+
+
+def test_each_weeks_worksheet_keeps_its_own_set(term):
+    term.run("a.zip", {moodle("Al Li", 101): term.work("One")}, listing=worksheet(*PEOPLE))
+    both = {
+        moodle("Al Li", 201): term.work("One"),
+        moodle("Al Li", 201, "b.ipynb"): term.work("Two", on=TWO),
+    }
+    term.run("b.zip", both, listing=worksheet((201, *PEOPLE[0][1:])))
+    term.give("Al Li", 1, 2)
+    term.give("Al Li", 3, 4, on=TWO)
+    term.run()
+    grades = [term.table(f"upload/class-moodle-{n}.csv")[0]["Grade"] for n in (101, 201)]
+    assert grades == ["3.00", "7.00"] and not (term.out / "upload/class.csv").exists()
+
+
+def test_an_assignment_of_two_sets_in_another_language_beside_a_list_of_ones_own(term):
+    sheet = term.file(
+        "ID,Vollständiger Name,E-Mail-Adresse,Status,Bewertung,Bestwertung,Zuletzt geändert\n"
+        'Teilnehmer/in101,Alan Li,a@x.example,Abgegeben - 2 Tage zu spät,,"40,00",-\n',
+        "Bewertungen.csv",
+    )
+    files = {
+        moodle("Alan Li", 101): term.work("A"),
+        moodle("Alan Li", 101, "b.ipynb"): term.work("B", on=TWO),
+    }
+    term.run("a.zip", files, "--worksheet", sheet, listing="name,id,email\nAl Li,0071,a@x.example")
+    term.give("Al Li", 10, 10)
+    term.give("0071", 2.5, 0, on=TWO)
+    term.run()
+    assert term.table("upload/Bewertungen.csv")[0]["Bewertung"] == "22,50"
+    assert term.column("handed in") == {"Al Li": "2 Tage zu spät"}
+    (row,) = term.table("gradebook.csv")
+    assert (row["id"], row["email"]) == ("0071", "a@x.example")
+
+
+def test_marks_are_scaled_only_when_asked(term):
+    term.run(
+        "a.zip",
+        {moodle("Al Li", 101): term.work("A")},
+        listing=worksheet(*PEOPLE, maximum="100.00"),
+    )
+    term.give("Al Li", 7, 8)
+    assert '--fill "Grade=01"' in term.run() and not (term.out / "upload/class.csv").exists()
+    term.run(None, None, "--fill", "Grade=01")
+    term.run()
+    assert term.table("upload/class.csv")[0]["Grade"] == "75.00"
+
+
+def test_canvas_gradebook(term):
+    for name, n in [(ONE, 900), (TWO, 950)]:
+        files = {
+            f"{who}_{n}_x.ipynb": term.work(who, on=name) for who in ("lial_4101", "ngbo_4102")
+        }
+        term.run("submissions.zip", files, listing=GRADEBOOK)
+        term.give("Li, Al", 7, 8, on=name)
+        term.give("Ng, Bo", 5, 4, on=name)
+    assert f"no column is named after {TWO}" in term.run()
+    expected = cells(GRADEBOOK)
+    expected[3][5] = "15.00"
+    assert cells(term.page("upload/class.csv")) == expected
+    assert "replaced for Ng, Bo (3.00)" in term.run(None, None, "--fill", "Homework 2=2")
+    expected[3][6], expected[4][6] = "7.50", "4.50"
+    assert cells(term.page("upload/class.csv")) == expected
+    assert "must be COLUMN=SET" in term.run(None, None, "--fill", "Quiz=2", status=1)

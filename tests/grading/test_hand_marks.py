@@ -1,0 +1,116 @@
+"""The workbook: what is read from it, and which answer each mark belongs to."""
+
+import shutil
+import subprocess
+
+import openpyxl
+import pytest
+
+HEADINGS = ["Student", "Set", "Problem", "Mark", "Comment"]
+CHANGED = "why: changed after it was marked by hand"
+
+
+@pytest.mark.parametrize("read_before", [True, False])
+def test_a_mark_holds_only_for_the_answer_that_was_shown(term, read_before):
+    term.run("a.zip", {"ann.ipynb": term.work("Wrong", "Kept")})
+    term.enter(["ann", 1, "why", 0, 10, "Not so."], ["ann", 1, "how", 9])
+    if read_before:
+        term.run()
+    term.run("b.zip", {"ann.ipynb": term.work("Right", "Kept")})
+    assert (term.column("why"), term.column("how")) == ({"ann": ""}, {"ann": "9"})
+    assert term.notes() == {"ann": CHANGED} and "Not so." not in term.page("feedback/ann.html")
+
+    term.enter(["ann", 1, "why", 8])  # beside the old row, which is no conflict
+    term.run()
+    assert (term.column("total"), term.notes()) == ({"ann": "17"}, {"ann": "ok"})
+    term.settle([term.code("ann", "b.zip"), None, "set aside"])
+    term.run()
+    assert (term.column("total"), term.notes()) == ({"ann": "9"}, {"ann": "ok"})
+
+
+def test_editing_a_row_gives_it_to_the_new_answer(term):
+    term.run("a.zip", {"ann.ipynb": term.work("Wrong")})
+    term.give("ann", 1, 2)
+    term.run("b.zip", {"ann.ipynb": term.work("Right", "Wrong")})
+    book = openpyxl.load_workbook(term.out / "manual_marks.xlsx")
+    book["marks"]["F4"] = "Read again."
+    book.save(term.out / "manual_marks.xlsx")
+    term.run()
+    assert (term.column("total"), term.notes()) == ({"ann": "3"}, {"ann": "ok"})
+
+
+def test_zeros_for_missing_work_do_not_pass_to_work_that_comes_late(term):
+    term.run("a.zip", {"bo.ipynb": term.work("B")}, listing="ann\nbo")
+    term.give("ann", 0, 0)
+    term.run("late.zip", {"ann.ipynb": term.work("At last")})
+    assert term.column("total")["ann"] == "" and CHANGED in term.notes()["ann"]
+
+
+def test_every_sheet_is_read_or_named(term):
+    term.run("a.zip", {"ann.ipynb": term.work("A")})
+    term.enter(["Week 2"], HEADINGS, ["Ann", "01", "Why", "2,5"], sheet="week 2")
+    term.enter(["ann", 1, "how", 4], sheet="scraps")
+    shutil.copy(term.out / "manual_marks.xlsx", term.out / "manual_marks (1).xlsx")
+    before = (term.out / "manual_marks.xlsx").read_bytes()
+    said = term.run()
+    assert term.column("total") == {"ann": "2.5"}
+    assert "sheet 'scraps'" in said and "manual_marks (1).xlsx" in said
+    assert (term.out / "manual_marks.xlsx").read_bytes() == before
+
+
+def test_rows_that_cannot_be_used_are_named(term):
+    term.run("a.zip", {"ann.ipynb": term.work("A"), "=bo.ipynb": term.work("B")})
+    sheet = openpyxl.load_workbook(term.out / "manual_marks.xlsx")["marks"]
+    assert {(c.value, c.data_type) for c in sheet["A"][1:]} == {("ann", "s"), ("=bo", "s")}
+    rows = {
+        "the mark 'two' is not": ["ann", 1, "why", "two"],
+        "the mark 11 is not from 0 to 10": ["ann", 1, "why", 11],
+        "no student": ["dee", 1, "why", 1],
+        "the problem must be": ["ann", 1, "who", 1],
+        "the mark '=1+1'": ["'=bo", 1, "why", "=1+1"],
+        "it gives another mark": ["ann", 1, "how", 3],
+    }
+    term.enter(["ann", 1, "how", 2], *rows.values())
+    said = term.run(status=1)
+    for n, words in enumerate(rows, start=7):
+        assert f"row {n}: {words}" in said
+    assert term.column("total") == {"ann": "", "'=bo": ""}
+
+
+def test_later_work_gets_rows_to_paste(term):
+    term.run("a.zip", {"ann.ipynb": term.work("A")})
+    assert "bo\t01_odds\twhy\t\t10" in term.run("b.zip", {"bo.ipynb": term.work("B", None)})
+    assert [(r["student"], r["problem"]) for r in term.table("rows_to_paste.csv")] == [
+        ("bo", "why")
+    ]
+
+
+def test_a_lost_workbook_stops_the_run_and_its_spare_brings_it_back(term):
+    term.run("a.zip", {"ann.ipynb": term.work("A")})
+    term.give("ann", 3, 4)
+    term.run()
+    (term.out / "manual_marks.xlsx").unlink()
+    assert "is missing" in term.run(status=1)
+    shutil.copy(term.out / ".marking/manual_marks.xlsx", term.out)
+    term.run()
+    assert term.column("total") == {"ann": "7"}
+
+
+@pytest.mark.ci
+def test_the_workbook_after_libreoffice_has_saved_it(term):
+    term.run("a.zip", {f"{name}.ipynb": term.work(name) for name in ("007", "=Zoë", "Untitled")})
+    book = openpyxl.load_workbook(term.out / "manual_marks.xlsx")
+    typed = {"007": ["=2+1.5", 4], "=Zoë": ['=IF(1=2,1,"")', "2,5"], "Untitled": [None, None]}
+    for student, _, problem, mark, _, comment in book["marks"].iter_rows(min_row=2):
+        mark.value = typed.get(student.value, [None, None])[problem.value == "how"]
+        comment.value = "Two\nlines" if student.value == "007" else None
+    book["files"]["B2"] = "Cy"
+    book.save(term.folder / "manual_marks.xlsx")
+    profile = f"-env:UserInstallation={(term.folder / 'profile').as_uri()}"
+    command = ["soffice", profile, "--headless", "--convert-to", "xlsx:Calc MS Excel 2007 XML"]
+    subprocess.run([*command, "--outdir", term.out, term.folder / "manual_marks.xlsx"], check=True)
+    saved = openpyxl.load_workbook(term.out / "manual_marks.xlsx", data_only=True)
+    assert saved["marks"]["D2"].value == 3.5  # which only a spreadsheet can have worked out
+    term.run()
+    assert term.column("total") == {"007": "7.5", "'=Zoë": "2.5", "Cy": ""}
+    assert "Two<br" in term.page("feedback/007.html")
