@@ -30,7 +30,7 @@ class Peak(NamedTuple):
     """Where a climb ended. If `rounded`, the covariance there is about `axes.T @ axes`.
 
     If not, `pinned` marks the coordinates that met a boundary, and `flat` is the direction of
-    least curvature, in units of each coordinate's step size.
+    least curvature or of endless rise.
     """
 
     point: Array
@@ -53,7 +53,9 @@ def find_peak(f: Rows, x: Array, tolerance: float = 1e-7, rounds: int = 200) -> 
             progress.show(attempt / rounds)
             before = f(x[None])[0]
             x, steps, pinned = sweep(f, x, steps)
-            if pinned.all() or np.abs(x).max() > ENDLESS:
+            if np.abs(x).max() > ENDLESS:
+                return Peak(x, axes, False, pinned, flat=x)
+            if pinned.all():
                 break
             axes, slope, bend, error = _own_axes(f, x, np.diag(steps)[~pinned], tolerance / 10)
             newton, distance, flat = slope @ axes, np.abs(slope).max(), axes[bend.argmin()] / steps

@@ -159,7 +159,7 @@ def test_a_mode_on_a_boundary_is_refused(model, start, bounds):
     ],
 )
 def test_a_flat_direction_or_a_corner_is_refused(model, bounds):
-    with pytest.raises(ValueError, match="no rounded peak: .* flat.* along [xy]"):
+    with pytest.raises(ValueError, match="no rounded peak: .* flat.* along (x, )?y"):
         laplace(model, {"x": 0.3, "y": 2}, bounds)
 
 
