@@ -53,6 +53,8 @@ def problems(explorer):
         yield "the read-out needs more than three lines", text
     if re.search(r"\b(nan|inf)\b|np\.", text):
         yield "the read-out is not in a student's words", text
+    if re.search(r"(?<![\w.])[-−]0\.0+(?!\d)", text):
+        yield "the read-out has a negative zero", text
 
 
 def faults(explorer):
@@ -82,6 +84,8 @@ def faults(explorer):
             note("pixels differ from a new figure", count)
 
     for name, control in controls.items():
+        if "_" in control.label:
+            note(f"the label {control.label} has a raw underscore", "")
         limit = getattr(control, "limit", None)
         room = {limit: tops[limit]} if limit else {}
         if len({go(room | {name: place}) for place in range(tops[name] + 1)}) < 2:

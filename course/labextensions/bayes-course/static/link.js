@@ -30,27 +30,22 @@ export class Link {
     return this.session.session?.kernel;
   }
 
-  // Start from the saved picture, and come to life only if the kernel knows this explorer.
-  async look() {
+  // Start from the saved picture, and come to life only if the kernel answers for this explorer.
+  look() {
     this.hangUp();
     if (this.kernel?.connectionStatus !== "connected") return;
-    const attempt = (this.looking = {});
-    this.onStatus(null, this.kernel.status);
-    const reply = await this.kernel.requestCommInfo({ target_name: "jupyter.widget" }).catch(() => {});
-    if (this.looking !== attempt) return;
-    if (reply?.content.comms?.[this.id]) this.ask({ describe: true });
-    else this.hangUp();
+    if (this.kernel.status === "busy") this.explorer.setState("waiting");
+    this.ask({ describe: true });
   }
 
   hangUp() {
     clearTimeout(this.timer);
-    Object.assign(this, { queue: [], sent: null, looking: null });
+    Object.assign(this, { queue: [], sent: null });
     this.explorer.showStill();
   }
 
   onStatus(_, status) {
     if (GONE.includes(status)) this.hangUp();
-    else if (this.looking && status === "busy") this.explorer.setState("waiting");
   }
 
   onMessage(_, { header, parent_header, content, buffers }) {
@@ -59,7 +54,6 @@ export class Link {
     if (content.data?.method !== "custom") return;
     const reply = content.data.content;
     if (parent_header.msg_id === this.sent?.id) this.next();
-    if (reply.controls) this.looking = null;
     this.explorer.showReply(reply, buffers[0]);
   }
 
