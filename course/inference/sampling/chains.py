@@ -1,21 +1,27 @@
 """What a sampler returns: draws, with a verdict on whether to believe them."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from course.inference.sampling import diagnostics
+import numpy as np
+
+from course.inference.sampling import blind_spots, diagnostics
 from course.probability.draws import Draws
-from course.probability.joint import JointDraws, Layout
-from course.probability.region import Region
+from course.probability.joint import JointDraws
+from course.probability.layout import Layout
 from course.support import checks
-from course.support.checks import Array, Bound
+from course.support.checks import Array
 from course.support.text import Table, percent, rounded
 
-MAX_RHAT, MIN_ESS = 1.01, 400
+__all__ = ["Chains", "Health", "Record"]
+
+MAX_RHAT, MIN_ESS = 1.01, 400  # as Vehtari et al. (2021) recommend
+MASS = 0.95
+CONVERGED = "Converged: the chains agree and have enough effective draws, but may miss a far mode."
 
 
 class Health(NamedTuple):
@@ -61,34 +67,11 @@ class Record:
 class ChainDraws(Draws):
     """Draws of one quantity, of shape (chain, draw), whose error allows for autocorrelation."""
 
-    def __init__(self, values: Array, bounds: Bound | None, notes: Callable[[], list[str]]) -> None:
-        super().__init__(values, bounds)
-        self._notes = notes
-
-    @property
-    def notes(self) -> list[str]:
-        return self._notes()
-
-    def __repr__(self) -> str:
-        return "\n".join([self._describe(), *self.notes]) if self.notes else super().__repr__()
-
     def mcse(self) -> float:
-        """The Monte Carlo standard error of the mean; nan if a chain never moved."""
+        """The Monte Carlo standard error of the mean; nan if there is no mean, or no movement."""
         with suppress(ValueError):
-            return diagnostics.mcse_mean(self.values)
+            return math.nan if self.heavy_tailed else diagnostics.mcse_mean(self)
         return math.nan
-
-    def hdr(self, mass: float = 0.95) -> Region:
-        return self._flagged(super().hdr(mass))
-
-    def _interval(self, low: float, high: float, kind: str) -> Region:
-        return self._flagged(super()._interval(low, high, kind))
-
-    def _flagged(self, region: Region) -> Region:
-        return replace(region, kind=f"{region.kind} (not converged)") if self.notes else region
-
-    def transform(self, change: Callable[[Array], Any]) -> "ChainDraws":
-        return ChainDraws(*self._mapped(change), self._notes)
 
 
 class Chains(JointDraws):
@@ -96,25 +79,30 @@ class Chains(JointDraws):
 
     `acceptance` is the fraction of proposals that were accepted. `record` holds every step of
     `metropolis`, and `divergent` marks the steps at which `hamiltonian` went astray.
+
+    >>> from course import metropolis
+    >>> result = metropolis(lambda x: -x * x / 2, {"x": 40}, step=2.4, seed=1)
+    >>> result.converged, result.discard(100).converged
+    (False, True)
     """
+
+    marginal_type = ChainDraws
 
     def __init__(
         self,
         layout: Layout,
         values: Array,
-        bounds: Array | None = None,
-        *,
+        bounds: Array,
         advice: str,
+        faults: Sequence[str] = (),
         acceptance: float = 1.0,
         record: Record | None = None,
         divergent: Array | None = None,
-        faults: Sequence[str] = (),
         health: dict[str, Health] | None = None,
     ) -> None:
         super().__init__(layout, values, bounds)
-        self.acceptance, self.record, self.divergent = acceptance, record, divergent
-        self._advice, self._faults = advice, list(faults)
-        self._health = health
+        self.acceptance, self.record, self.divergent = float(acceptance), record, divergent
+        self._advice, self._faults, self._health = advice, list(faults), health
 
     @cached_property
     def health(self) -> dict[str, Health]:
@@ -123,7 +111,10 @@ class Chains(JointDraws):
 
     @property
     def converged(self) -> bool:
-        """Whether every R-hat is below 1.01, every ESS is 400 or more, and all else is well."""
+        """Whether every R-hat is below 1.01, every ESS is 400 or more, and no other check failed.
+
+        No check can rule out a mode that none of the chains visited.
+        """
         return not self.notes
 
     @property
@@ -137,51 +128,38 @@ class Chains(JointDraws):
             faults.append(
                 "some trajectories diverged, so part of the posterior may be out of reach"
             )
+        faults = faults or self._burn_in
         return [f"Not converged: {'; '.join(faults)}. {self._advice}"] if faults else []
 
     def discard(self, draws: int) -> "Chains":
         """The same chains without their first `draws` draws, the burn-in."""
-        n = checks.count("draws", draws, most=self.values.shape[1] - 1)
-        return Chains(
-            self.layout,
-            self.values[:, n:],
-            self.bounds,
-            advice=self._advice,
-            acceptance=float(self.record.accepted[:, n:].mean())
-            if self.record
-            else self.acceptance,
-            divergent=None if self.divergent is None else self.divergent[:, n:],
-            faults=self._faults,
-        )
-
-    def derive(self, quantity: Callable[..., Any]) -> ChainDraws:
-        return ChainDraws(self._apply(quantity), None, lambda: self.notes)
-
-    def to_dict(self) -> dict[str, Array]:
-        """Arrays of shape (chain, draw, ...) by name, for `arviz.from_dict({"posterior": ...})`."""
-        return self.layout.named(self.values)
+        kept = np.s_[:, checks.count("draws", draws, most=self.values.shape[1] - 1) :]
+        acceptance = self.record.accepted[kept].mean() if self.record else self.acceptance
+        divergent = None if self.divergent is None else self.divergent[kept]
+        verdict = self._advice, self._faults, acceptance
+        return Chains(self.layout, self.values[kept], self.bounds, *verdict, divergent=divergent)
 
     def table(self) -> Table:
         """Estimates to the digits that their error supports, but only from converged chains."""
-        estimates = ["mean", "MCSE", "sd", f"{percent(0.95)} HDR"] if self.converged else []
-        rows = {}
+        estimates = ["mean", "MCSE", "sd", f"{percent(MASS)} HDR"] if self.converged else []
+        rows, notes = {}, self.notes or [CONVERGED]
         for label, (rhat, bulk, tail, _) in self.health.items():
             row = ["–"] * 3 if math.isnan(rhat) else [f"{rhat:.2f}", _roughly(bulk), _roughly(tail)]
             if estimates:
                 draws = self[label]
-                mean, sd, _ = draws._rounded_moments()
-                error = draws.mcse()
+                (mean, sd, _), error = draws.rounded_moments(), draws.mcse()
                 # The ends of a region are a few times less certain than the mean.
-                region = draws.hdr(0.95).text(max(draws._digits(), 2))
-                row = [mean, rounded(error, error, digits=1), sd, region, *row]
+                region = draws.hdr(MASS).text(max(draws.digits(), 2))
+                mcse = "–" if math.isnan(error) else rounded(error, error, digits=1)
+                row = [mean, mcse, sd, region, *row]
+                notes += [f"{label}: {note}" for note in draws.notes]
             rows[label] = row
-        verdict = self.notes or ["Converged: the chains agree, and have enough effective draws."]
-        return Table(
-            rows, [*estimates, "R-hat", "bulk ESS", "tail ESS"], [self._describe(), *verdict]
-        )
+        columns = [*estimates, "R-hat", "bulk ESS", "tail ESS"]
+        return Table(rows, columns, [self._describe(), *notes])
 
-    def _marginal(self, i: int) -> ChainDraws:
-        return ChainDraws(self.values[..., i], tuple(self.bounds[i]), lambda: self.notes)
+    @cached_property
+    def _burn_in(self) -> list[str]:
+        return blind_spots.kept_burn_in(self.layout, self.values)
 
     def _describe(self) -> str:
         chains, draws, _ = self.values.shape

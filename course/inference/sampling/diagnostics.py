@@ -12,8 +12,14 @@ from typing import Any
 import numpy as np
 from scipy import fft, special
 
+from course.probability.draws import Draws
 from course.support import checks
 from course.support.checks import Array
+
+__all__ = ["autocorrelation", "ess_bulk", "ess_tail", "mcse_mean", "rhat", "running_mean"]
+
+MIN_DRAWS = 4  # each half of a chain needs two for a variance
+TAILS = 0.05, 0.95
 
 
 def running_mean(chains: Any) -> Array:
@@ -27,7 +33,11 @@ def running_mean(chains: Any) -> Array:
 
 
 def autocorrelation(chains: Any, lags: int | None = None) -> Array:
-    """The correlation of each chain with itself 0, 1, ..., `lags` draws later."""
+    """The correlation of each chain with itself 0, 1, ..., `lags` draws later.
+
+    >>> autocorrelation([[1, 2, 3, 4]], lags=1).round(2).tolist()
+    [[1.0, 0.25]]
+    """
     draws = _moving(chains)
     most = draws.shape[1] - 1 if lags is None else checks.count("lags", lags)
     covariance = _autocovariance(_unit_scale(draws), pooled=False)[:, : most + 1]
@@ -35,43 +45,52 @@ def autocorrelation(chains: Any, lags: int | None = None) -> Array:
 
 
 def rhat(chains: Any) -> float:
-    """Rank-normalised split R-hat: near 1 if all halves of the chains agree in place and spread."""
+    """Rank-normalised split R-hat: near 1 if all halves of the chains agree in place and spread.
+
+    >>> x = np.random.default_rng(1).normal(size=(4, 1000))
+    >>> rhat(x) < 1.01, rhat(x + [[0], [0], [0], [1]]) < 1.01
+    (True, False)
+    """
     halves = _halves(_moving(chains))
     return _rhat(halves, _normal_scores(halves))
 
 
 def ess_bulk(chains: Any) -> float:
-    """How many independent draws would locate the centre of the distribution as well."""
+    """How many independent draws would locate the centre of the distribution as well.
+
+    >>> x = np.random.default_rng(1).normal(size=(4, 1000))
+    >>> round(ess_bulk(x.repeat(5, axis=1)), -3)  # repeating a draw adds nothing
+    4000.0
+    """
     return _ess(_normal_scores(_halves(_moving(chains))))
 
 
 def ess_tail(chains: Any) -> float:
-    """How many independent draws would locate both the 5% and the 95% quantile as well."""
+    """How many independent draws would locate both the 5% and the 95% quantile as well.
+
+    >>> 3000 < ess_tail(np.random.default_rng(1).normal(size=(4, 1000))) < 5000
+    True
+    """
     return _ess_tail(_moving(chains))
 
 
 def mcse_mean(chains: Any) -> float:
-    """The Monte Carlo standard error of the mean of all the draws."""
+    """The Monte Carlo standard error of the mean of all the draws.
+
+    >>> round(mcse_mean(np.random.default_rng(1).normal(size=(4, 2500))), 2)
+    0.01
+    """
     draws = _moving(chains)
     unit = _unit_scale(draws)
     return float(np.ptp(draws) * unit.std(ddof=1) / math.sqrt(_ess(_halves(unit))))
 
 
-def together(chains: Any) -> tuple[float, float, float]:
-    """R-hat, bulk ESS and tail ESS, sharing their work."""
-    draws = _moving(chains)
+def together(draws: Array) -> tuple[float, float, float]:
+    """R-hat, bulk ESS and tail ESS of a sampler's own array, sharing their work."""
+    _check_moving(draws)
     halves = _halves(draws)
     scores = _normal_scores(halves)
     return _rhat(halves, scores), _ess(scores), _ess_tail(draws)
-
-
-def quick_ess(values: Array) -> float:
-    """The bulk ESS of the scalar that looks slowest in an array (chain, draw, scalar)."""
-    draws = np.moveaxis(values, -1, 0)
-    # A scalar whose means over long stretches vary the most is the one that mixes worst.
-    stretches = draws[..., : draws.shape[-1] // 10 * 10].reshape(len(draws), 10 * len(values), -1)
-    worst = np.argmax(stretches.mean(axis=-1).var(axis=-1) / stretches.var(axis=(1, 2)))
-    return _ess(_normal_scores(_halves(draws[worst])))
 
 
 def as_chains(chains: Any) -> Array:
@@ -94,13 +113,22 @@ def ranks(values: Array) -> Array:
 
 def _moving(chains: Any) -> Array:
     draws = as_chains(chains)
-    if draws.shape[1] < 4:
-        raise ValueError(f"chains need at least 4 draws each, but have the shape {draws.shape}")
+    if len(draws) > draws.shape[1] and not isinstance(chains, Draws):
+        raise ValueError(
+            f"chains must have the shape (chain, draw), and {draws.shape} is more chains than "
+            "draws. If each column is a chain, as emcee's are, pass the transpose, chains.T"
+        )
+    _check_moving(draws)
+    return draws
+
+
+def _check_moving(draws: Array) -> None:
+    if draws.shape[1] < MIN_DRAWS:
+        raise ValueError(f"chains need {MIN_DRAWS} draws each, but have the shape {draws.shape}")
     stuck = np.flatnonzero(draws.min(axis=1) == draws.max(axis=1))
     if len(stuck):
         who = "every chain" if len(stuck) == len(draws) else f"chain {stuck[0]}"
         raise ValueError(f"{who} is constant: it never moved from {draws[stuck[0], 0]:.6g}")
-    return draws
 
 
 def _halves(draws: Array) -> Array:
@@ -120,6 +148,7 @@ def _normal_scores(draws: Array) -> Array:
 
 @lru_cache(maxsize=2)
 def _score_table(size: int) -> Array:
+    """Blom's (1958) score for every whole and half rank."""
     return special.ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
 
 
@@ -136,7 +165,7 @@ def _rhat(halves: Array, scores: Array) -> float:
 def _ess_tail(draws: Array) -> float:
     halves, ordered = _halves(draws), np.sort(draws, axis=None)
     # No draw lies between a quantile and the draw just below it, so that one marks the same tail.
-    sides = [halves <= ordered[int(p * (draws.size - 1))] for p in (0.05, 0.95)]
+    sides = [halves <= ordered[int(p * (draws.size - 1))] for p in TAILS]
     # A discrete parameter can have no draws above its 95% quantile; then use those at it.
     sides = [halves < halves.max() if side.all() else side for side in sides]
     return min(_ess(side.astype(float)) for side in sides)
@@ -158,7 +187,7 @@ def _ess(halves: Array) -> float:
         return 0.0
     rho = 1 - (covariance[0] * n / (n - 1) - covariance) / variance
     rho[0] = 1
-    # Geyer's rule: sums of neighbouring lags are positive and fall, until noise takes over.
+    # Geyer's (1992) rule: sums of neighbouring lags are positive and fall, until noise takes over.
     pairs = rho[: max((n - 1) // 2, 1) * 2].reshape(-1, 2).sum(axis=1)
     last = int(np.argmax(np.append(pairs[:-1] <= 0, True)))
     leftover = rho[2 * last] if pairs[last] >= 0 else max(rho[2 * last], 0)

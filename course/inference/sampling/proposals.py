@@ -12,13 +12,19 @@ import numpy as np
 from course.probability.distribution import Distribution
 from course.support import checks
 
+__all__ = ["independent", "multiplicative", "random_walk"]
+
 Point: TypeAlias = dict[str, Any]
 Proposal: TypeAlias = Callable[[Point, np.random.Generator], tuple[Point, float]]
 Step: TypeAlias = float | Mapping[str, Any]
 
 
 def random_walk(step: Step) -> Proposal:
-    """Add Gaussian noise with the sd `step`: one number, or one for each name. It is symmetric."""
+    """Add Gaussian noise with the sd `step`: one number, or one for each name. It is symmetric.
+
+    >>> random_walk(0.1)({"x": 5.0}, np.random.default_rng(1))[1]
+    0.0
+    """
     noise = _noise(step)
 
     def propose(current: Point, rng: np.random.Generator) -> tuple[Point, float]:
@@ -28,7 +34,12 @@ def random_walk(step: Step) -> Proposal:
 
 
 def multiplicative(step: Step) -> Proposal:
-    """Multiply positive parameters by exp(noise). The Hastings factor is new / current."""
+    """Multiply positive parameters by exp(noise). The Hastings factor is new / current.
+
+    >>> new, log_hastings = multiplicative(0.5)({"x": 2.0}, np.random.default_rng(1))
+    >>> bool(np.isclose(np.exp(log_hastings), new["x"] / 2))
+    True
+    """
     noise = _noise(step)
 
     def propose(current: Point, rng: np.random.Generator) -> tuple[Point, float]:
@@ -43,7 +54,13 @@ def multiplicative(step: Step) -> Proposal:
 
 
 def independent(guesses: Mapping[str, Distribution]) -> Proposal:
-    """Draw each parameter afresh from its own distribution, wherever the chain is."""
+    """Draw each parameter afresh from its own distribution, wherever the chain is.
+
+    >>> from course import Beta
+    >>> new, _ = independent({"p": Beta(2, 2)})({"p": 0.5}, np.random.default_rng(1))
+    >>> bool(0 < new["p"] < 1)
+    True
+    """
 
     def propose(current: Point, rng: np.random.Generator) -> tuple[Point, float]:
         if set(guesses) != set(current):
@@ -55,6 +72,28 @@ def independent(guesses: Mapping[str, Distribution]) -> Proposal:
             new[name] = guesses[name].sample(np.size(x), rng).reshape(np.shape(x))[()]
             log_hastings += np.sum(guesses[name].logpdf(x) - guesses[name].logpdf(new[name]))
         return new, log_hastings
+
+    return propose
+
+
+def chosen(step: Step | None, proposal: Proposal | None) -> Proposal:
+    """The proposal that `metropolis` was asked for, kept from touching the chain's own state."""
+    if proposal is None:
+        return random_walk(1.0 if step is None else step)
+    if step is not None:
+        raise TypeError("give step or proposal, not both: a proposal has its own step")
+
+    def propose(current: Point, rng: np.random.Generator) -> tuple[Point, float]:
+        result = proposal({name: x.copy() for name, x in current.items()}, rng)
+        match result:
+            case (Mapping() as new, log_hastings) if new.keys() == current.keys():
+                new = {name: np.array(new[name], dtype=float)[()] for name in current}
+                if all(new[name].shape == x.shape for name, x in current.items()):
+                    return new, log_hastings
+        raise TypeError(
+            f"a proposal must return a point like {current} and the log of its Hastings factor, "
+            f"but it returned {result!r:.80}"
+        )
 
     return propose
 
@@ -71,6 +110,6 @@ def _noise(step: Step) -> Callable[[str, Any, np.random.Generator], Any]:
         sd = sizes.get(name, shared)
         if sd is None:
             raise ValueError(f"step has no size for {name!r}, only for {list(sizes)}")
-        return sd * rng.standard_normal(x.shape or None)
+        return sd * rng.standard_normal(getattr(x, "shape", None) or None)
 
     return noise

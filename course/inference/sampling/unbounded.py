@@ -19,18 +19,17 @@ class Unbounded:
         self._inwards = np.where(has_low, 1.0, -1.0)[self._walled]
         self._low, self._high = model.bounds[self.boxed].T
         self._width = self._high - self._low
+        self.start = self._unbounded(model.start)
 
     def __call__(self, u: Array) -> Array:
-        """The log density at each row of u. Where the model fails it is NaN, and not an error.
-
-        Tuning tries points far beyond the posterior, where a sound model may well overflow.
-        """
+        """The log density at each row of u, and NaN where the model fails."""
         x, log_jacobian = self.bounded(u)
-        try:
-            values = self.model.unchecked(x)
-        except (ArithmeticError, ValueError):
-            values = np.array([self._forgiving(point) for point in x])
-        return np.where(values < np.inf, values + log_jacobian, np.nan)
+        return forgiving(self.model, x) + log_jacobian
+
+    def checked(self, u: Array) -> Array:
+        """The log density at u, or at each of its rows. Where the model fails it is an error."""
+        x, log_jacobian = self.bounded(u)
+        return self.model(np.atleast_2d(x)).reshape(u.shape[:-1]) + log_jacobian
 
     def bounded(self, u: Array) -> tuple[Array, Array]:
         """The parameters as the student wrote them, and ln |dx/du| up to a constant."""
@@ -46,27 +45,32 @@ class Unbounded:
             log_jacobian += np.log(near * (1 - near)).sum(axis=-1)
         return x, log_jacobian
 
-    def unbounded(self, x: Array) -> Array:
-        """The inverse of `bounded`."""
-        u = x.copy()
-        u[..., self._walled] = np.log(self._inwards * (x[..., self._walled] - self._wall))
-        u[..., self.boxed] = np.log(
-            (x[..., self.boxed] - self._low) / (self._high - x[..., self.boxed])
-        )
-        return u
-
     def gradient(self, u: Array, by_x: Array) -> Array:
         """The gradient of the log density by u, from the model's gradient by x."""
-        by_u = by_x.copy()
+        by_u, walled, boxed = by_x.copy(), (..., self._walled), (..., self.boxed)
         if len(self._walled):
-            by_u[self._walled] = by_x[self._walled] * self._inwards * np.exp(u[self._walled]) + 1
+            by_u[walled] = by_x[walled] * self._inwards * np.exp(u[walled]) + 1
         if len(self.boxed):
-            share = special.expit(u[self.boxed])
-            by_u[self.boxed] = by_x[self.boxed] * self._width * share * (1 - share) + 1 - 2 * share
+            share = special.expit(u[boxed])
+            by_u[boxed] = by_x[boxed] * self._width * share * (1 - share) + 1 - 2 * share
         return by_u
 
-    def _forgiving(self, point: Array) -> float:
-        try:
-            return self.model.unchecked(point[None])[0]
-        except (ArithmeticError, ValueError):
-            return np.nan
+    def _unbounded(self, x: Array) -> Array:
+        u = x.copy()
+        u[self._walled] = np.log(self._inwards * (x[self._walled] - self._wall))
+        u[self.boxed] = np.log((x[self.boxed] - self._low) / (self._high - x[self.boxed]))
+        return u
+
+
+def forgiving(model: Model, points: Array) -> Array:
+    """The log density at each row, but NaN in place of an error.
+
+    Tuning and checks try points far beyond the posterior, where a sound model may well overflow.
+    """
+    try:
+        values = model.unchecked(points)
+    except (ArithmeticError, ValueError):
+        if len(points) == 1:
+            return np.array([np.nan])
+        return np.concatenate([forgiving(model, half) for half in np.array_split(points, 2)])
+    return np.where(values < np.inf, values, np.nan)

@@ -1,71 +1,94 @@
-"""Fitting a proposal to a posterior, before any draw is kept."""
+"""Fitting a proposal to a posterior, before any draw is kept.
+
+A proposal's efficiency is the share of its draws that are effective, once each is weighted by
+posterior / proposal: (Σw)² / (n Σw²), as in Kong (1992).
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from course.inference.sampling.adaptive.mode_search import MAX_MODES, climb, measure, other_modes
+from course.inference.sampling.adaptive.mode_search import climb, measure, other_modes
 from course.inference.sampling.adaptive.t_mixture import Bell, Mixture
 from course.inference.sampling.unbounded import Unbounded
 from course.support.checks import Array
 
-
-def tune(target: Unbounded, rng: np.random.Generator) -> tuple[Mixture, float, list[str]]:
-    """A proposal, the fraction of its draws that are effective, and any doubts about it."""
-    start = target.unbounded(target.model.start)
-    bell, far = measure(target, start)
-    proposal, efficiency = Mixture([bell], np.ones(1)), 0.0
-    if not far:
-        proposal, efficiency = _adapt(target, proposal, rng)
-    if efficiency < 0.1:  # it is far away, or on a thin ridge: climbing is quicker than drifting
-        peak = climb(target, start if far else _best_of(target, proposal, rng))
-        proposal, efficiency = _adapt(
-            target, Mixture([peak], np.ones(1)) if peak else proposal, rng
-        )
-    modes, complete = other_modes(target, proposal.bells[0], rng)
-    if modes:
-        proposal, efficiency = _adapt(target, proposal.plus(modes), rng)
-    if efficiency < 0.3:
-        proposal, efficiency = enrich(target, proposal, efficiency, rng)
-    return proposal, efficiency, [] if complete else [f"there are over {MAX_MODES} separate modes"]
+FEW, MANY = 2, 30  # parameters: few need no climb, and for many a climb costs too much
+HOPELESS, POOR, FAIR, GOOD = 0.05, 0.1, 0.3, 0.65  # efficiencies; a t on a Gaussian reaches 0.7-0.9
+ROUNDS, PATIENCE = 30, 3  # of refitting: in all, and with no gain
+GAIN = 1.1  # a smaller rise in efficiency may be chance
+LEAST_DRAWS, MOST_DRAWS = 400, 40_000  # in a round
+EXTRA_BELLS, EXTRA_WIDTH = 4, 0.7  # to follow a curve: how many, and how wide beside the first
 
 
-def enrich(
-    target: Unbounded, proposal: Mixture, efficiency: float, rng: np.random.Generator
-) -> tuple[Mixture, float]:
-    """Add bells where the proposal falls shortest, to follow a curve or a funnel, if that helps."""
-    u, weights, _ = _weighted_draws(target, proposal, rng)
-    if not weights.any():
-        return proposal, efficiency
-    bells = []
-    for centre in u[rng.choice(len(u), 4, p=weights**2 / (weights @ weights))]:
-        nearest = min(proposal.bells, key=lambda bell: bell.distance(centre[None])[0])
-        bells.append(Bell(centre, 0.7 * nearest.root))
-    richer = _adapt(target, proposal.plus(bells), rng)
-    return richer if richer[1] > efficiency else (proposal, efficiency)
+class Fit(NamedTuple):
+    """A proposal, its efficiency, and how many separate modes it covers."""
+
+    proposal: Mixture
+    efficiency: float
+    modes: int = 1
 
 
-def _adapt(target: Unbounded, proposal: Mixture, rng: np.random.Generator) -> tuple[Mixture, float]:
+def fit_proposal(target: Unbounded, rng: np.random.Generator) -> Fit:
+    """The best proposal that can be found. With many parameters, just a bell at the start."""
+    first, near = measure(target, target.start)
+    fit = Fit(Mixture.of(first), 0)
+    if len(target.start) > MANY:
+        return fit
+    if near and len(target.start) <= FEW:
+        fit = _adapt(target, fit.proposal, rng)
+    if fit.efficiency < POOR:  # far away, or on a thin ridge: climbing is quicker than drifting
+        peak, rounded = climb(target, target.start)
+        if not rounded:  # that climb may have gone down a funnel, where the mass is not
+            fit = _better(_adapt(target, Mixture.of(first), rng), fit)
+        if fit.efficiency < POOR:
+            fit = _better(_adapt(target, Mixture.of(peak), rng), fit)
+    if modes := other_modes(target, fit.proposal.bells[0], rng):
+        fit = _adapt(target, Mixture.of(*fit.proposal.bells, *modes), rng, 1 + len(modes))
+    if fit.efficiency < FAIR:
+        fit = _better(enriched(target, fit, rng), fit)
+    return fit
+
+
+def enriched(target: Unbounded, fit: Fit, rng: np.random.Generator) -> Fit:
+    """A fit with more bells where the proposal falls shortest, to follow a curved ridge."""
+    u, weights, _ = _weighted_draws(target, fit.proposal, rng)
+    if not len(u):
+        return fit
+    centres = u[rng.choice(len(u), EXTRA_BELLS, p=weights**2 / (weights @ weights))]
+    nearest = zip(centres, fit.proposal.distances(centres).argmin(axis=0), strict=True)
+    extra = [Bell(centre, EXTRA_WIDTH * fit.proposal.bells[i].root) for centre, i in nearest]
+    return _adapt(target, Mixture.of(*fit.proposal.bells, *extra), rng, fit.modes)
+
+
+def _better(*fits: Fit) -> Fit:
+    return max(fits, key=lambda fit: fit.efficiency)
+
+
+def _adapt(target: Unbounded, proposal: Mixture, rng: np.random.Generator, modes: int = 1) -> Fit:
     """Draw, weight each draw by posterior over proposal, and refit, until that stops helping."""
-    history: list[float] = []
-    for _ in range(30):
+    history = [0.0] * PATIENCE
+    for _ in range(ROUNDS):
         u, weights, efficiency = _weighted_draws(target, proposal, rng)
-        if weights.any():
-            for _ in range(min(len(proposal.bells), 3)):
-                proposal = proposal.refitted(u, weights)
-        else:  # every draw missed the support
-            proposal = proposal.widened(1 / 8)
-        history.append(efficiency)
-        stalled = len(history) > 5 and 0.1 < max(history[-3:]) < 1.1 * max(history[:-3])
-        if efficiency > 0.65 or stalled or (len(history) == 12 and max(history) < 0.05):
+        if not len(u):
             break
-    return proposal, max(history[-2:])
+        for _ in proposal.bells[:3]:  # bells need a few steps to share out the points
+            proposal = proposal.refitted(u, weights)
+        history.append(efficiency)
+        recent, earlier = max(history[-PATIENCE:]), max(history[:-PATIENCE])
+        given_up = recent < HOPELESS and len(history) > 4 * PATIENCE
+        if efficiency > GOOD or POOR < recent < GAIN * earlier or given_up:
+            break
+    return Fit(proposal, max(history[-2:]), modes)
 
 
 def _weighted_draws(
     target: Unbounded, proposal: Mixture, rng: np.random.Generator
 ) -> tuple[Array, Array, float]:
-    """Draws, their importance weights, and the fraction of them that is effective."""
-    d = len(target.model.start)
-    size = min(max(400, 100 * d, 5 * d * d) * len(proposal.bells), 40_000)
+    """Draws that fall in the support, their weights, and the proposal's efficiency."""
+    d = len(target.start)
+    # A covariance has d² / 2 entries, and each needs several draws.
+    size = min(max(LEAST_DRAWS, 100 * d, 5 * d * d) * len(proposal.bells), MOST_DRAWS)
     u = proposal.sample(size, rng)
     logs = target(u) - proposal.logpdf(u)
     u, logs = u[logs > -np.inf], logs[logs > -np.inf]  # which drops NaN too
@@ -74,10 +97,5 @@ def _weighted_draws(
     weights = np.exp(logs - logs.max())
     efficiency = float(weights.sum() ** 2 / (weights @ weights) / size)
     # Levelling the heaviest weights keeps a fit from collapsing onto a handful of points.
-    levelled = min(size // (25 if efficiency < 0.05 else 200), len(logs))
+    levelled = min(size // (25 if efficiency < HOPELESS else 200), len(logs))
     return u, np.exp(np.minimum(logs - np.partition(logs, -levelled)[-levelled], 0)), efficiency
-
-
-def _best_of(target: Unbounded, proposal: Mixture, rng: np.random.Generator) -> Array:
-    u = np.vstack([target.unbounded(target.model.start), proposal.sample(400, rng)])
-    return u[np.nanargmax(target(u))]

@@ -1,4 +1,4 @@
-"""`mcmc`: Metropolis-Hastings with a fitted proposal, run until it has enough effective draws."""
+"""`mcmc`: fit a proposal, then run chains until they have enough effective draws (lecture 14)."""
 
 import math
 import warnings
@@ -6,18 +6,26 @@ import warnings
 import numpy as np
 
 from course.inference.model import Bounds, LogDensity, Model, Start
-from course.inference.sampling import diagnostics
-from course.inference.sampling.adaptive.fit_proposal import enrich, tune
+from course.inference.sampling import blind_spots
+from course.inference.sampling.adaptive.fit_proposal import enriched, fit_proposal
+from course.inference.sampling.adaptive.hamiltonian_chains import Sliders
 from course.inference.sampling.adaptive.independence_chains import CHAINS, Jumpers
 from course.inference.sampling.adaptive.mode_search import hides_a_funnel
 from course.inference.sampling.chains import MIN_ESS, Chains, Health
-from course.inference.sampling.metropolis import MAX_VALUES
+from course.inference.sampling.runs import MAX_VALUES
 from course.inference.sampling.unbounded import Unbounded
 from course.support import checks
-from course.support.checks import Array, Seed
-from course.support.progress import Progress
+from course.support.checks import Seed
+
+__all__ = ["ConvergenceWarning", "mcmc"]
 
 MAX_PARAMETERS = 100
+MIN_EFFICIENCY = 0.01  # effective draws for each draw; any fewer, and Hamiltonian steps are quicker
+FEWEST_DRAWS, PATIENCE = 100, 100_000  # the least that max_draws can be, and is by default
+SNUG = 0.6  # a proposal as efficient as this leaves no room for a funnel
+MARGIN = 1.12  # an ESS is uncertain by about this factor, so aim beyond the goal
+MAX_GROWTH = 4  # of the chains between looks, so that a hopeless run is seen early
+ASTRONOMICAL = 1e150  # the square of this overflows
 ADVICE = (
     "Check that the posterior is proper, and look at plot.trace. Then try bounds, parameters that "
     "depend less on each other (such as a non-centred form), a larger max_draws, or PyMC."
@@ -25,9 +33,15 @@ ADVICE = (
 
 
 class ConvergenceWarning(UserWarning):
-    """`mcmc` stopped without chains that can be trusted."""
+    """`mcmc` stopped without chains that can be trusted.
+
+    >>> with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    ...     mcmc(lambda x: -np.log(x), {"x": 0.5}, {"x": (0, 1)}, seed=1).converged
+    False
+    """
 
 
+@np.errstate(all="ignore")
 def mcmc(
     log_density: LogDensity,
     start: Start,
@@ -39,82 +53,69 @@ def mcmc(
 ) -> Chains:
     """Sample a posterior, with no tuning by hand, until every bulk ESS reaches `ess`.
 
-    It gives up after `max_draws` in all (by default 100 × `ess`, and at least 100,000). Then it
-    warns, and `converged` is false. The same seed gives the same draws.
+    It gives up as soon as it sees that `max_draws` in all will not do (by default 100 × `ess`, and
+    at least 100,000). Then it warns, and `converged` is false. The same seed gives the same draws.
 
     >>> result = mcmc(lambda x: -x, start={"x": 1}, bounds={"x": (0, None)}, seed=1)
     >>> result.converged, round(result["x"].mean(), 1)
     (True, 1.0)
     """
-    model = Model(log_density, start, bounds)
-    d = len(model.start)
-    if d > MAX_PARAMETERS:
-        raise ValueError(f"start has {d} numbers, and mcmc takes {MAX_PARAMETERS}; use PyMC")
-    if checks.positive("ess", ess) > MAX_VALUES / d / 2:
-        raise ValueError(f"ess must be at most {MAX_VALUES // d // 2:,} for this model, not {ess}")
-    if max_draws is None:
-        max_draws = int(min(max(100 * ess, 100_000), MAX_VALUES // d))
-    limit = checks.count("max_draws", max_draws, least=100, most=MAX_VALUES // d) // CHAINS
+    model, rng = Model(log_density, start, bounds), checks.generator(seed)
+    limit = _longest_chain(len(model.start), ess, max_draws)
     model.check_start()
-    with Progress("Sampling") as progress, np.errstate(all="ignore"):
-        target, rng = Unbounded(model), checks.generator(seed)
-        proposal, efficiency, doubts = tune(target, rng)
-        for last_try in (False, False, True):
-            jumpers = Jumpers(target, proposal, efficiency, rng)
-            result = _run(jumpers, ess, limit, doubts, progress, patient=last_try)
-            if result:
-                break
-            # The proposal has a blind spot. Mend it and start again, keeping none of those draws.
-            proposal, efficiency = enrich(target, proposal, 0, rng)
-            efficiency = min(efficiency, 0.1)
-    assert result
+    result = _sample(Unbounded(model), ess, limit, rng)
+    if not model.confirm(result.values):  # its batches were wrong, and are now switched off
+        result = _sample(Unbounded(model), ess, limit, rng)
     if not result.converged:
-        warnings.warn(result.notes[0], ConvergenceWarning, stacklevel=2)
+        warnings.warn(result.notes[0], ConvergenceWarning, stacklevel=3)
     return result
 
 
-def _run(
-    jumpers: Jumpers, ess: float, limit: int, doubts: list[str], progress: Progress, patient: bool
-) -> Chains | None:
-    """Lengthen the chains until they will do, or are `limit` long. None if they mix too slowly."""
-    target, model = jumpers.target, jumpers.target.model
-    length = math.ceil(max(ess, 3 * MIN_ESS) * jumpers.draws_per_effective_draw / CHAINS)
-    u = np.empty((CHAINS, 0, len(model.start)))
+def _sample(target: Unbounded, ess: float, limit: int, rng: np.random.Generator) -> Chains:
+    """Jump to draws from a fitted proposal if that will do, and take Hamiltonian steps if not."""
+    fit = fit_proposal(target, rng)
+    sure = fit.modes > 1 or fit.efficiency > SNUG
+    if sure or (fit.efficiency > MIN_EFFICIENCY and not hides_a_funnel(target, fit.proposal, rng)):
+        result, slow = _run(Jumpers(target, fit, rng), ess, limit)
+        if slow:  # the proposal has a blind spot: mend it, and keep none of those draws
+            result, slow = _run(Jumpers(target, enriched(target, fit, rng), rng), ess, limit)
+        if not slow or fit.modes > 1:  # only jumps can cross a valley
+            return result
+    return _run(Sliders(target, fit.proposal.bells[0], rng), ess, limit)[0]
+
+
+def _run(engine: Jumpers | Sliders, ess: float, limit: int) -> tuple[Chains, bool]:
+    """Lengthen the chains until they will do, or never will. Say too if slowness was the cause."""
+    model = engine.target.model
+    values = np.empty((CHAINS, 0, len(model.start)))
+    length = min(math.ceil(max(ess, 3 * MIN_ESS) * engine.first_guess / CHAINS), limit)
     while True:
-        length = min(length, limit)
-        u = np.concatenate([u, jumpers.advance(length - u.shape[1])], axis=1)
-        # The full diagnostics are costly, so wait until a quick estimate says that they will pass.
-        bulk = diagnostics.quick_ess(u) if u.shape[-1] > 2 else math.inf
-        if bulk >= ess or length == limit:
-            values, _ = target.bounded(u)
-            health = Health.of_each(model.layout, values)
-            bulk = min(0 if math.isnan(h.ess_bulk) else h.ess_bulk for h in health.values())
-            if length == limit or (bulk >= ess and not any(h.fault for h in health.values())):
-                break
-        if not patient and bulk < length * CHAINS / 50:
-            return None
-        progress.show(max(bulk / ess, length / limit))
-        length = math.ceil(length * min(max(1.12 * ess / (bulk + 1), 1.15), 4))
-    doubts = doubts + _doubts(target, u, values, efficient=bulk > length * CHAINS / 3)
-    if bulk < ess:
-        doubts.append(f"a bulk ESS is short of {ess:,.0f} after {limit * CHAINS:,} draws")
-    moved = float(np.mean(u[:, 1:, 0] != u[:, :-1, 0]))
-    return Chains(
-        model.layout,
-        values,
-        model.bounds,
-        advice=ADVICE,
-        acceptance=moved,
-        faults=doubts,
-        health=health,
-    )
+        more, _ = engine.target.bounded(engine.advance(length - values.shape[1]))
+        values = np.concatenate([values, more], axis=1)
+        health = Health.of_each(model.layout, values)
+        bulk = np.nan_to_num([each.ess_bulk for each in health.values()]).min()
+        faults = engine.faults + blind_spots.at_bounds(model, values)
+        if np.abs(values).max() > ASTRONOMICAL:
+            faults = ["some draws are astronomically large, as if the posterior is improper"]
+        passed = bulk >= ess and not any(each.fault for each in health.values())
+        hopeless = bulk * limit / length < ess / 2
+        if faults or passed or hopeless or length == limit:
+            break
+        length = min(math.ceil(length * np.clip(MARGIN * ess / bulk, MARGIN, MAX_GROWTH)), limit)
+    slow = not faults and not passed and bulk < 2 * MIN_EFFICIENCY * length * CHAINS
+    if bulk < ess and not faults:
+        faults = [f"a bulk ESS is short of {ess:,.0f} after {length * CHAINS:,} draws"]
+    moved = np.mean(values[:, 1:, 0] != values[:, :-1, 0])
+    return Chains(model.layout, values, model.bounds, ADVICE, faults, moved, health=health), slow
 
 
-def _doubts(target: Unbounded, u: Array, values: Array, efficient: bool) -> list[str]:
-    """Faults that every chain would share, so that comparing chains cannot show them."""
-    if np.abs(values).max() > 1e150:
-        return ["some draws are astronomically large, as they are if the posterior is improper"]
-    some = u[:, :: max(u.shape[1] // 200, 1)].reshape(-1, u.shape[-1])
-    if not efficient and u.shape[-1] > 1 and hides_a_funnel(target, some):
-        return ["the density rises into a funnel that is too narrow for the chains to enter"]
-    return []
+def _longest_chain(d: int, ess: float, max_draws: int | None) -> int:
+    """How long a chain may grow, for a request that fits in memory."""
+    most = MAX_VALUES // d
+    if d > MAX_PARAMETERS:
+        raise ValueError(f"start has {d} numbers, and mcmc takes {MAX_PARAMETERS}; use PyMC")
+    if checks.positive("ess", ess) > most // 2:
+        raise ValueError(f"ess must be at most {most // 2:,} for this model, not {ess}")
+    if max_draws is None:
+        max_draws = int(min(max(ess / MIN_EFFICIENCY, PATIENCE), most))
+    return checks.count("max_draws", max_draws, least=FEWEST_DRAWS, most=most) // CHAINS

@@ -1,4 +1,8 @@
-"""The proposal that `mcmc` fits to a posterior: a mixture of heavy-tailed bells."""
+"""The proposal that `mcmc` fits to a posterior: a mixture of heavy-tailed bells.
+
+The fit is weighted EM, as in Cappé, Douc, Guillin, Marin and Robert (2008), Adaptive importance
+sampling in general mixture classes. The lean is that of Fernández and Steel (1998).
+"""
 
 import math
 from dataclasses import dataclass
@@ -11,6 +15,12 @@ from course.support.checks import Array
 
 DF = 6  # each bell is a Student t,
 WILD = 0.05  # but this share of its draws is Cauchy, so that no tail is out of reach
+MAX_LEAN = 0.6  # the narrow side is then a quarter as wide as the other
+SHIFT, SPREAD = (
+    1.6,
+    0.45,
+)  # a leaning Gaussian has the mean SHIFT lean and variance 1 + SPREAD lean²
+LEAST_SHARE = 0.03  # no bell dies out, since one may be all that visits a lesser mode
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,12 +28,22 @@ class Bell:
     """The law of centre + root @ z. Each z is 1 + lean wide above 0, and 1 - lean wide below."""
 
     centre: Array
-    root: Array
+    root: Array  # lower triangular
     lean: Any = 0.0
 
-    def widened(self, factor: float) -> "Bell":
-        """The same bell, `factor` times as wide."""
-        return Bell(self.centre, factor * self.root, self.lean)
+    @classmethod
+    def along(cls, centre: Array, axes: Array) -> "Bell":
+        """The bell that is one width long along each row of `axes`."""
+        root = np.linalg.qr(axes).R.T
+        return cls(centre, root * np.sign(root.diagonal()))
+
+    def place(self, z: Array) -> Array:
+        """The points that lie so many widths from the centre, along the bell's own axes."""
+        return self.centre + z @ self.root.T
+
+    def whiten(self, u: Array) -> Array:
+        """The inverse of `place`."""
+        return (self._inverse @ (u.T - self.centre[:, None])).T
 
     def sample(self, size: int, rng: np.random.Generator) -> Array:
         """Independent draws, one in each row."""
@@ -32,23 +52,25 @@ class Bell:
         spread = rng.chisquare(DF, size) / DF
         wild = np.flatnonzero(rng.random(size) < WILD)
         spread[wild] = rng.standard_normal(len(wild)) ** 2
-        return (self.root @ (z / np.sqrt(spread)) + self.centre[:, None]).T
+        return self.place((z / np.sqrt(spread)).T)
 
     def distance(self, u: Array) -> Array:
         """How far each row of u is from the centre, in widths, squared."""
-        return self._length(self._whiten(u))
+        z = self.whiten(u).T
+        even = z / (np.copysign(1, z) + self.lean)
+        return np.einsum("ij,ij->j", even, even)
 
     def logpdf(self, u: Array) -> Array:
         """The log density at each row of u."""
         d, distance = len(self.centre), self.distance(u)
         tame = _log_t(distance, d, DF) + math.log(1 - WILD)
         wild = _log_t(distance, d, 1) + math.log(WILD)
-        return wild + np.log(1 + np.exp(tame - wild)) - self._log_volume
+        return wild + np.log(1 + np.exp(tame - wild)) - self.log_volume
 
     def refitted(self, u: Array, weights: Array) -> "Bell":
         """One step towards the best fit to weighted points, from which far ones cannot drag it."""
-        d, z = len(self.centre), self._whiten(u)
-        weights = weights / (DF + self._length(z))
+        d, z = len(self.centre), self.whiten(u).T
+        weights = weights / (DF + self.distance(u))
         if not weights.sum() > 0:
             return self
         weights /= weights.sum()
@@ -58,27 +80,23 @@ class Bell:
         trust = 1 / (1 + (d + 1) * (weights @ weights))
         stretch = np.linalg.cholesky(trust * (z * weights) @ z.T + (1 - trust) * np.eye(d))
         z = np.linalg.inv(stretch) @ z
-        # Match three moments of a two-piece Gaussian, whose mean is 1.6 × lean from its peak.
-        lean = (trust * (z * z * z) @ weights / 1.6).clip(-0.6, 0.6)
-        stretch /= np.sqrt(1 + 0.45 * lean**2)
-        centre = self.centre + self.root @ (mean - stretch @ (1.6 * lean))
-        return Bell(centre, self.root @ stretch, lean[:, None])
+        lean = (trust * (z * z * z) @ weights / SHIFT).clip(-MAX_LEAN, MAX_LEAN)  # matches the skew
+        stretch /= np.sqrt(1 + SPREAD * lean**2)
+        return Bell(self.place(mean - stretch @ (SHIFT * lean)), self.root @ stretch, lean[:, None])
 
-    def _whiten(self, u: Array) -> Array:
-        return self._inverse @ (u.T - self.centre[:, None])
+    @cached_property
+    def log_volume(self) -> float:
+        """The log of the product of its widths."""
+        return float(np.log(self.root.diagonal()).sum())
 
-    def _length(self, z: Array) -> Array:
-        even = z / (np.copysign(1, z) + self.lean)
-        return np.einsum("ij,ij->j", even, even)
+    @cached_property
+    def widths(self) -> Array:
+        """Roughly its sd along each coordinate."""
+        return np.abs(self.root).max(axis=1)
 
     @cached_property
     def _inverse(self) -> Array:
-        lengths = np.abs(self.root).max(axis=1)
-        return np.linalg.inv(self.root / lengths[:, None]) / lengths
-
-    @cached_property
-    def _log_volume(self) -> float:
-        return float(np.log(self.root.diagonal()).sum())
+        return np.linalg.inv(self.root / self.widths[:, None]) / self.widths
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,43 +106,33 @@ class Mixture:
     bells: list[Bell]
     shares: Array
 
+    @classmethod
+    def of(cls, *bells: Bell) -> "Mixture":
+        """Bells with equal shares."""
+        return cls(list(bells), np.full(len(bells), 1 / len(bells)))
+
     def sample(self, size: int, rng: np.random.Generator) -> Array:
         """Independent draws, one in each row."""
         if len(self.bells) == 1:
             return self.bells[0].sample(size, rng)
-        counts = rng.multinomial(size, self.shares)
-        return rng.permutation(
-            np.vstack([b.sample(n, rng) for b, n in zip(self.bells, counts, strict=True)])
-        )
+        counts = zip(self.bells, rng.multinomial(size, self.shares), strict=True)
+        return rng.permutation(np.vstack([bell.sample(count, rng) for bell, count in counts]))
 
-    def widened(self, factor: float) -> "Mixture":
-        """With every bell `factor` times as wide."""
-        return Mixture([bell.widened(factor) for bell in self.bells], self.shares)
+    def distances(self, u: Array) -> Array:
+        """A row for each bell, of its `distance` to each row of u."""
+        return np.array([bell.distance(u) for bell in self.bells])
 
     def logpdf(self, u: Array) -> Array:
         """The log density at each row of u."""
-        if len(self.bells) == 1:
-            return self.bells[0].logpdf(u)
-        parts = self._parts(u)
-        top = parts.max(axis=0)
-        return top + np.log(np.exp(parts - top).sum(axis=0))
+        return np.logaddexp.reduce(self._parts(u))
 
     def refitted(self, u: Array, weights: Array) -> "Mixture":
         """Share each weighted point among the bells that could have made it, and refit them."""
-        if len(self.bells) == 1:
-            return Mixture([self.bells[0].refitted(u, weights)], self.shares)
         parts = self._parts(u)
-        claims = np.exp(parts - parts.max(axis=0))
-        claims *= weights / claims.sum(axis=0)
+        claims = weights * np.exp(parts - np.logaddexp.reduce(parts))
         bells = [bell.refitted(u, claim) for bell, claim in zip(self.bells, claims, strict=True)]
-        # No bell dies out, since one may be all that visits a lesser mode.
-        shares = claims.sum(axis=1) / weights.sum() + 0.03
+        shares = claims.sum(axis=1) / weights.sum() + LEAST_SHARE
         return Mixture(bells, shares / shares.sum())
-
-    def plus(self, bells: list[Bell]) -> "Mixture":
-        """With more bells, and equal shares for all."""
-        count = len(self.bells) + len(bells)
-        return Mixture(self.bells + bells, np.full(count, 1 / count))
 
     def _parts(self, u: Array) -> Array:
         return np.array([bell.logpdf(u) for bell in self.bells]) + np.log(self.shares)[:, None]

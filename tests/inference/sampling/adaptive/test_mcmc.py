@@ -149,7 +149,7 @@ def test_a_failure_is_never_presented_as_an_answer(model, words):
         result = mcmc(*model, ess=500, seed=1)
     assert result.converged is False
     assert "mean" not in result.table().columns
-    assert "Not converged" in repr(result[result.labels[0]])
+    assert result[result.labels[0]].notes[0].startswith("Not converged")
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,0 +1,78 @@
+"""Faults that all chains share, so that comparing chains cannot show them.
+
+Each function takes draws of shape (chain, draw, scalar), and lists what it finds in plain words.
+"""
+
+import itertools
+import math
+
+import numpy as np
+
+from course.inference.model import Model
+from course.inference.sampling.unbounded import forgiving
+from course.probability.layout import Layout
+from course.support.checks import Array
+
+MAX_MISSED = 0.005  # of the mass: as much as the Monte Carlo error of a probability in a good run
+LEAST_POWER = 1e-4  # rounding cannot tell a smaller power from zero
+MAX_INFLATION = 1.03  # of an sd by a burn-in: its Monte Carlo error at an ESS of 500
+OUTERMOST = 0.05  # the share of the draws that stands for a tail
+MIRRORED = 40  # how many of those to try beyond the edge
+
+
+def at_bounds(model: Model, values: Array) -> list[str]:
+    """A spike at a bound that holds infinite mass, or holds mass nearer to it than floats go.
+
+    Beside a bound, a density goes as gap^(power - 1). Two points give the power, and then the
+    mass within a gap is gap × density / power.
+    """
+    draws = values.reshape(-1, values.shape[-1])
+    for j, side in np.argwhere(np.isfinite(model.bounds)):
+        bound, inwards = model.bounds[j, side], 1 - 2 * side
+        gaps = np.abs(draws[:, j] - bound)
+        last_gap = math.ulp(bound)
+        # Near a bound at zero, stop well before the model's own squares and cubes underflow.
+        near = max(16 * last_gap, 1e-60 * gaps.max())
+        if near > 1e-6 * gaps.max():  # there are too few floats here to see a power in
+            continue
+        points = np.tile(draws[gaps.argmax()], (3, 1))
+        points[:, j] = bound + inwards * np.array([near, 256 * near, np.median(gaps)])
+        log_gaps = np.log(np.abs(points[:, j] - bound))
+        logs = forgiving(model, points) + log_gaps  # the mass for each e-fold of the gap
+        power = (logs[1] - logs[0]) / (log_gaps[1] - log_gaps[0])
+        where = f"{model.layout.labels[j]} = {bound:g}"
+        if not np.isfinite(logs).all():
+            continue
+        if power < LEAST_POWER:
+            return [f"the posterior is improper, with infinite mass beside {where}"]
+        lost = np.exp(logs[0] - logs[2] + power * (math.log(last_gap) - log_gaps[0])) / power
+        if lost > MAX_MISSED * math.sqrt(2 * math.pi) * np.log(gaps).std() > 0:
+            return [f"some mass is nearer to {where} than floats can go: use a log or a logit"]
+    return []
+
+
+def out_of_reach(model: Model, values: Array) -> list[str]:
+    """Mass just beyond the furthest draw, found by mirroring the outermost draws in that edge."""
+    draws = values.reshape(-1, values.shape[-1])
+    ranks = np.linspace(0, OUTERMOST * len(draws), MIRRORED).astype(np.intp)
+    continuous = np.flatnonzero((draws % 1).any(axis=0))
+    for j, sign in itertools.product(continuous, (1, -1)):
+        inner = draws[np.argsort(sign * draws[:, j])[ranks]]
+        edge, outer = inner[0, j], inner.copy()
+        outer[:, j] = 2 * edge - inner[:, j]
+        ratios = np.exp(forgiving(model, outer) - forgiving(model, inner)).clip(max=1)
+        if OUTERMOST * np.nansum(ratios[inner[:, j] != edge]) / MIRRORED > 2 * MAX_MISSED:
+            where = f"{model.layout.labels[j]} = {edge:.3g}"
+            return [f"no chain went past {where}, but the posterior does: can the proposal reach?"]
+    return []
+
+
+def kept_burn_in(layout: Layout, values: Array) -> list[str]:
+    """Early draws beyond all later ones, enough to spoil an sd. Ranks hide them from R-hat."""
+    late = values[:, values.shape[1] // 2 :]
+    arrived = (values >= late.min(axis=(0, 1))) & (values <= late.max(axis=(0, 1)))
+    for j in np.flatnonzero(~arrived[:, 0].all(axis=0)):
+        length = arrived[..., j].argmax(axis=1).max()
+        if values[..., j].std() > MAX_INFLATION * values[:, length:, j].std():
+            return [f"a burn-in of {length:,} or more draws inflates the sd of {layout.labels[j]}"]
+    return []

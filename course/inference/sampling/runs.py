@@ -1,0 +1,88 @@
+"""The bookkeeping of the textbook samplers: what to check before a run, and to keep after it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from course.inference.model import Bounds, LogDensity, Model, Start, flat_start
+from course.inference.sampling import blind_spots
+from course.inference.sampling.chains import Chains, Record
+from course.inference.sampling.proposals import Point
+from course.inference.sampling.unbounded import Unbounded
+from course.probability.layout import Layout
+from course.support import checks
+from course.support.checks import Array
+
+MAX_VALUES = 20_000_000  # in one result: 160 MB
+MAX_CHAINS = 1000
+GOOD_ACCEPTANCE = 0.15, 0.6  # a random walk is near its best anywhere between these
+
+
+def starting_points(start: Start | Sequence[Start], chains: int | None) -> list[Start]:
+    """One start for each chain."""
+    if not isinstance(start, Sequence):
+        count = checks.count("chains", 4 if chains is None else chains, least=1, most=MAX_CHAINS)
+        return [start] * count
+    if chains not in (None, len(start)) or not start:
+        raise ValueError(f"start lists {len(start)} points, but chains is {chains}")
+    shapes = [flat_start(point)[0].shapes for point in start]
+    if any(other != shapes[0] for other in shapes):
+        raise ValueError(f"every start must have the same parameters, of the same shapes: {shapes}")
+    return [{name: point[name] for name in shapes[0]} for point in start]
+
+
+def checked_models(
+    log_density: LogDensity, start: Start | Sequence[Start], bounds: Bounds, chains: int | None
+) -> list[Model]:
+    """The model for each chain, with a start that it can leave, called one point at a time."""
+    models = [Model(log_density, point, bounds) for point in starting_points(start, chains)]
+    for model in models:
+        model.takes_batches = False
+        model.check_start()
+    return models
+
+
+def checked_length(draws: int, chains: int, layout: Layout) -> int:
+    """A number of draws for each chain that fits in memory."""
+    return checks.count("draws", draws, least=1, most=MAX_VALUES // (chains * len(layout.labels)))
+
+
+def stacked(layout: Layout, points: Sequence[Point], chains: int) -> Array:
+    """Points from one chain after another, as an array of shape (chain, draw, scalar)."""
+    columns = [np.array([point[name] for point in points], dtype=float) for name in layout.places]
+    flat = np.hstack([column.reshape(len(points), -1) for column in columns])
+    return flat.reshape(chains, -1, len(layout.labels))
+
+
+def metropolis_chains(models: list[Model], history: list[Any], random_walk: bool) -> Chains:
+    """The result of `metropolis`, from each step's state, proposal, probability and uniform."""
+    model, count = models[0], len(models)
+    states, proposed, *numbers = zip(*history, strict=True)
+    probability, uniform = np.nan_to_num(np.reshape(numbers, (2, count, -1)))
+    record = Record(
+        start=model.layout.named(np.array([each.start for each in models])),
+        proposed=model.layout.named(stacked(model.layout, proposed, count)),
+        probability=probability,
+        uniform=uniform,
+        accepted=uniform < probability,
+    )
+    values = stacked(model.layout, states, count)
+    faults = blind_spots.at_bounds(model, values)
+    if not random_walk:
+        faults += blind_spots.out_of_reach(model, values)
+    acceptance, advice = float(record.accepted.mean()), "more draws, discarding a burn-in, or mcmc."
+    if acceptance < GOOD_ACCEPTANCE[0]:
+        advice = f"a smaller step, {advice}"
+    elif acceptance > GOOD_ACCEPTANCE[1]:
+        advice = f"a larger step, {advice}"
+    return Chains(model.layout, values, model.bounds, f"Try {advice}", faults, acceptance, record)
+
+
+def hamiltonian_chains(target: Unbounded, history: list[Any], count: int) -> Chains:
+    """The result of `hamiltonian`, from each step's state and whether it moved or diverged."""
+    states, moved, divergent = map(np.array, zip(*history, strict=True))
+    model, (values, _) = target.model, target.bounded(states.reshape(count, -1, states.shape[-1]))
+    advice = "Try a non-centred form of the model, a smaller step, or more steps and draws."
+    faults, divergent = blind_spots.at_bounds(model, values), divergent.reshape(count, -1)
+    return Chains(model.layout, values, model.bounds, advice, faults, moved.mean(), None, divergent)
