@@ -66,7 +66,8 @@ def attempt(call: Call, notebook: dict[str, Any], local: Mapping[str, Any]) -> A
         except NotImplementedError:
             return Attempt(Fault.BLANK)
         except (Exception, SystemExit) as error:
-            return failure(Fault.RAISED, error)
+            if not used:  # or they would mend a call only to be told to remove it
+                return failure(Fault.RAISED, error)
     for name, what in used.items():
         return Attempt(Fault.FORBIDDEN, shown=what, error=name)
     if result is None or result is Ellipsis:

@@ -61,8 +61,14 @@ class Forbidden:
                 return self._members[id(notebook[name])]
         if not _is_compiled(self.target) and not inspect.ismodule(self.target):
             return ""
-        by_name = self.short in code.co_names and self.short not in notebook
-        return self.short if by_name or self.name in code.co_names else ""
+        for name in code.co_names:
+            if name in notebook:  # a namesake, such as numpy's other generator has
+                thing = notebook[name]
+                if _is_compiled(thing) and getattr(thing, "__name__", "") == self.short:
+                    return self.short
+            elif name in (self.short, self.name):
+                return self.short
+        return ""
 
 
 @contextmanager
