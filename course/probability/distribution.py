@@ -217,15 +217,6 @@ class Distribution(HighestDensity):
                 "probabilities, moments or draws. Use it as a prior, and ask the posterior instead."
             )
 
-    _digits, _rounded_moments, _refuse_improper = (
-        (lambda s: s.digits()),
-        (lambda s: s.rounded_moments()),
-        require_proper,
-    )  # TEMPORARY
-
-    def _describe(self) -> str:  # TEMPORARY
-        return self.description
-
     # A subclass gives `support`, `_logpdf` and `_cdf`, on arrays. It may improve on the rest.
 
     _logpdf: Callable[..., Any]

@@ -108,6 +108,7 @@ class Draws(Distribution):
         # Rounding must not move the mean of a constant off that constant.
         return float(np.clip(self.values.mean(), self.values.min(), self.values.max()))
 
+    @np.errstate(over="ignore")
     def var(self) -> float:
         """The sample variance, with n - 1 in its denominator."""
         squares = float(np.square(self.values - self.mean()).sum())
@@ -137,15 +138,15 @@ class Draws(Distribution):
 
     def transform(self, change: Callable[[Any], Any]) -> Self:
         """Apply any function to each draw in turn. A `course.transforms` change maps bounds too."""
-        return type(self)(*self._mapped(change)).with_notes(self._notes)
-
-    def _mapped(self, change: Callable[[Any], Any]) -> tuple[Array, Bound | None]:
+        bounds = None
         if isinstance(change, Transform):
             values, (low, high) = change(self.values), change.image(self.support)
-            # The bounds carry over only if the change is monotone between them.
-            return values, (low, high) if low <= values.min() and values.max() <= high else None
-        values = [change(value) for value in one_by_one(self.values.ravel())]
-        return np.reshape(values, self.values.shape), None
+            if low <= values.min() and values.max() <= high:  # or else it is not monotone
+                bounds = low, high
+        else:
+            each = [change(value) for value in one_by_one(self.values.ravel())]
+            values = np.reshape(each, self.values.shape)
+        return type(self)(values, bounds).with_notes(self._notes)
 
     @property
     def description(self) -> str:

@@ -204,8 +204,6 @@ class JointDraws(Joint):
         values = values if checks.whole(values) else checks.floats("the function's result", values)
         return values.reshape(self.values.shape[:-1])
 
-    _apply = apply  # TEMPORARY
-
     @np.errstate(all="ignore")
     def each(self, function: Callable[..., Any], **extra: Any) -> list[Any]:
         """Whatever a function of the parameters, and of any `extra` arguments, gives at each draw.

@@ -30,7 +30,6 @@ CONTINUOUS = [
     (Gamma(5, rate=3.3), stats.gamma(5, scale=1 / 3.3)),
     (Normal(10, sd=2), stats.norm(10, 2)),
     (StudentT(5, loc=1, scale=3), stats.t(5, 1, 3)),
-    (from_scipy(stats.Normal(mu=1, sigma=2)), stats.norm(1, 2)),
     (from_scipy(stats.norm), stats.norm()),
     (Normal(1, sd=0.8).transform(transforms.exp), stats.lognorm(0.8, scale=math.e)),
     (Gamma(4, rate=2).transform(transforms.power(-1)), stats.invgamma(4, scale=2)),
@@ -41,6 +40,8 @@ CONTINUOUS = [
     (from_scipy(stats.logistic()).transform(transforms.logistic), stats.uniform()),
     (Normal(1, sd=2).transform(transforms.linear(-3, 5)), stats.norm(2, 6)),
 ]
+if hasattr(stats, "Normal"):
+    CONTINUOUS.append((from_scipy(stats.Normal(mu=1, sigma=2)), stats.norm(1, 2)))
 LISTED = stats.rv_discrete(values=([1, 5, 6], [0.22, 0.45, 0.33]))
 DISCRETE = [
     (BetaBinomial(20, 4, 2), stats.betabinom(20, 4, 2)),

@@ -13,6 +13,7 @@ from course import (
     BetaBinomial,
     Discrete,
     Gamma,
+    Mixture,
     Normal,
     StudentT,
     from_scipy,
@@ -25,8 +26,7 @@ Z95 = 1.959963984540054
 
 
 def mixture(*parts):
-    bells = [stats.Normal(mu=mean, sigma=sd) for _, mean, sd in parts]
-    return from_scipy(stats.Mixture(bells, weights=[weight for weight, _, _ in parts]))
+    return Mixture([Normal(mean, sd=sd) for _, mean, sd in parts], [w for w, _, _ in parts])
 
 
 def assert_ends(region, expected):
@@ -97,9 +97,12 @@ def test_closed_forms(answer, mass, expected):
     assert answer.hdr(mass).mass == pytest.approx(mass, abs=1e-4)
 
 
-def test_a_truncated_distribution_of_the_new_style():
+@pytest.mark.skipif(not hasattr(stats, "Mixture"), reason="needs scipy 1.15")
+def test_distributions_of_the_new_style():
     end = stats.truncnorm(1, 2).ppf(0.9)
     assert_ends(from_scipy(stats.truncate(stats.Normal(), 1, 2)).hdr(0.9), [(1, end)])
+    pair = stats.Mixture([stats.Normal(mu=mu, sigma=1) for mu in (-50, 50)], weights=[0.5, 0.5])
+    assert_ends(from_scipy(pair).hdr(0.95), [(-50 - Z95, -50 + Z95), (50 - Z95, 50 + Z95)])
 
 
 def test_pareto_tail():

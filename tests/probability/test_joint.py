@@ -171,9 +171,12 @@ def test_predicted_counts():
 
 def test_normal_inverse_gamma_against_scipy():
     law = NormalInverseGamma(2, count=3, shape=4, scale=5)
-    peer = stats.normal_inverse_gamma(2, 3, 4, 5)
-    assert law.logpdf(1.5, [0.8, -1]) == pytest.approx([peer.logpdf(1.5, 0.8), -math.inf])
-    assert_allclose([law.mean(), law.cov().diagonal()], [peer.mean(), peer.var()])
+    peer = stats.invgamma(4, scale=5)
+    density = peer.logpdf(0.8) + stats.norm.logpdf(1.5, 2, math.sqrt(0.8 / 3))
+    assert law.logpdf(1.5, [0.8, -1]) == pytest.approx([density, -math.inf])
+    assert_allclose(
+        [*law.mean(), *law.cov().diagonal()], [2, peer.mean(), peer.mean() / 3, peer.var()]
+    )
     assert law["sigma"].mean() == pytest.approx(math.sqrt(5) * math.gamma(3.5) / math.gamma(4))
     variance, x = law["variance"], [0, 0.5, 2]
     assert_allclose(

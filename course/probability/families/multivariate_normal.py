@@ -31,7 +31,6 @@ class MultivariateNormal(VectorFamily):
         self._mean = checks.data("mean", mean)
         self._cov, self.root = covariance("cov", cov, len(self._mean))
         self._name_entries("theta", len(self._mean), names)
-        self._root = self.root  # TEMPORARY
 
     def _marginal(self, j: int) -> Normal:
         return Normal(self._mean[j], sd=math.sqrt(self._cov[j, j]))

@@ -14,6 +14,7 @@ from course import (
     Draws,
     Hypotheses,
     Independent,
+    Mixture,
     MultivariateNormal,
     Normal,
     StudentT,
@@ -47,7 +48,7 @@ def area(patch):
         StudentT(1),
         grid(Beta(4, 2).logpdf, {"x": (0, 1)}, points=12)["x"],
         Draws(Beta(4, 2).sample(5000, seed=1), (0, 1)),
-        from_scipy(stats.Mixture([stats.Normal(mu=0, sigma=1), stats.Normal(mu=90, sigma=0.01)])),
+        Mixture([Normal(0, sd=1), from_scipy(stats.norm(90, 0.01))]),
     ],
 )
 def test_the_shaded_area_is_the_mass_and_is_in_view(answer):
