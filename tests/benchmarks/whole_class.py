@@ -28,9 +28,12 @@ import numpy as np
 import psutil
 import websocket
 
+from course.teaching.refresh import WIDGET
+
 ROOT = Path(__file__).resolve().parents[2]
 LECTURE = "lectures/03_ch2_summarising_a_posterior.ipynb"
 EXERCISES = "exercises/03_ch2_summarising_a_posterior.ipynb"
+SLIDER = "g"  # of the lecture's first explorer
 TOKEN, MOVES = secrets.token_hex(16), 100
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -155,29 +158,29 @@ class Student:
         cells = [
             cell["source"] for cell in self.read(LECTURE)["cells"] if cell["cell_type"] == "code"
         ]
-        opened = [
-            answer["content"]
+        shown = [
+            answer["content"]["data"]
             for source in cells
             for answer in self.send("execute_request", {"code": source, "silent": False})
-            if answer.get("msg_type") == "comm_open"
+            if answer.get("msg_type") == "display_data"
         ]
-        self.slider = next(
-            c for c in opened if c["data"]["state"]["_model_name"] == "FloatSliderModel"
-        )
+        self.explorer = next(data[WIDGET]["model_id"] for data in shown if WIDGET in data)
+
+    def ask(self, **request):
+        """Speak to the explorer as the JupyterLab extension does."""
+        data = {"method": "custom", "content": request}
+        return self.send("comm_msg", {"comm_id": self.explorer, "data": data})
 
     def drag(self, together):
         """Seconds from each move to its picture, and the pictures' sizes."""
-        state, moves = self.slider["data"]["state"], []
+        self.ask(describe=True)
         together.wait()
-        for value in np.linspace(state["min"], state["max"], MOVES).tolist():
-            data, start = (
-                {"method": "update", "state": {"value": value}, "buffer_paths": []},
-                time.perf_counter(),
-            )
-            answers = self.send("comm_msg", {"comm_id": self.slider["comm_id"], "data": data})
-            moves += [
-                (time.perf_counter() - start, a["picture"]) for a in answers if "picture" in a
-            ]
+        moves = []
+        for move in range(MOVES):
+            start = time.perf_counter()
+            answers = self.ask(move={SLIDER: 1 + move % 20})
+            sizes = [answer["picture"] for answer in answers if "picture" in answer]
+            moves += [(time.perf_counter() - start, size) for size in sizes]
         assert len(moves) > MOVES / 2
         return moves
 
