@@ -26,8 +26,8 @@ class Independent(Joint):
     0.05
     """
 
-    def __init__(self, **answers: Distribution) -> None:
-        if not answers:
+    def __init__(self, *unnamed: Distribution, **answers: Distribution) -> None:
+        if unnamed or not answers:
             raise TypeError("name the answers, as in Independent(a=first, b=second)")
         self.parts = [one_parameter(name, answer) for name, answer in answers.items()]
         # Finding an interval also refuses improper priors and arrays of parameters.

@@ -142,7 +142,8 @@ class TrialsNeeded(ScipyDistribution):
     def _cdf(self, x: Any) -> Any:
         return 1 - self._sf(x)
 
-    _quantile, _isf = Distribution._quantile, Distribution._isf  # a search, in place of scipy's sum
+    def _quantile(self, p: Any) -> Any:
+        return super(ScipyDistribution, self)._quantile(p)  # a search, in place of scipy's sum
 
 
 def _name(dist: Any) -> str:

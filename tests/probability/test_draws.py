@@ -119,6 +119,12 @@ def test_a_point_mass_comes_first(seed):
     assert draws.pdf(5) == pytest.approx(stats.norm.pdf(0) / 2, rel=0.08)
 
 
+@pytest.mark.parametrize("shape", [0.005, 0.001])
+def test_draws_that_reach_down_to_the_smallest_floats(shape):
+    region = Draws(np.random.default_rng(1).gamma(shape, size=5000)).hdr(0.9)
+    assert stats.gamma.cdf(region.intervals[-1][1], shape) == pytest.approx(0.9, abs=0.02)
+
+
 def test_a_few_recurring_values_are_discrete():
     assert Draws([0.5] * 900 + [1.5] * 100).hdr(0.95).mass == 1
     assert Draws([0.5] * 900 + [1.5] * 100).pdf(1.5) == pytest.approx(0.1)

@@ -31,6 +31,8 @@ class Mixture(Distribution):
     _shows_moments = False
 
     def __init__(self, parts: Sequence[Distribution], weights: Any = None) -> None:
+        if not isinstance(parts, Sequence) or np.isscalar(weights):
+            raise TypeError("give two lists, as in Mixture([first, second], weights=[0.3, 0.7])")
         self.parts = tuple(one_parameter("each part", part) for part in parts)
         if len({part.discrete for part in self.parts}) != 1:
             raise ValueError(

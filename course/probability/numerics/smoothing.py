@@ -17,6 +17,7 @@ Worth = Callable[[Array, Array], Array]
 BINS = 48  # before any are split
 WINDOWS = (4, 6, 9, 14, 21, 32, 48)
 PER_BIN, PER_HALF = 12, 3.5  # the fewest independent draws in a first bin, and in half a split one
+NO_WIDTH = 1e-280  # the density in a narrower bin could overflow
 ORDER_MATTERS = 100  # draws, below which autocorrelation cannot be measured
 CLEAR_SPLIT, CLEAR_TERM = 2.5, 2.7  # standard errors that justify halving a bin, or a fourth term
 
@@ -80,7 +81,7 @@ def _cuts(edges: Array, ranks: Array, worth: Worth) -> Array:
         split = clear & (np.minimum(left, right) >= PER_HALF)
         if not split.any():
             # Values a rounding error apart can leave a bin with no width.
-            return cuts[np.append(True, np.diff(edges[cuts]) > 0)]
+            return cuts[np.append(True, np.diff(edges[cuts]) > NO_WIDTH)]
         cuts = np.union1d(cuts, middle[split])
 
 

@@ -75,6 +75,7 @@ def test_an_hdr_asks_each_part_only_about_its_own_neighbourhood():
 @pytest.mark.parametrize(
     ("parts", "weights", "words"),
     [
+        ({Beta(1, 1): 0.9, Beta(2, 2): 0.1}, None, "two lists"),
         ([], None, "one or more"),
         ([Beta(1, 1), Discrete([0], [1])], None, "all continuous or all discrete"),
         ([Beta(1, 1), Flat()], None, "improper"),
