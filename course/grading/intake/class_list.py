@@ -116,16 +116,22 @@ def _bare_names(rows: Rows) -> list[Person]:
 
 
 def _headed(file: str, rows: Rows) -> ClassList:
-    kinds = [KINDS.get(heading(cell), "") for cell in rows[0]]
+    words = list(map(heading, rows[0]))
+    kinds = [KINDS.get(word, "") for word in words]
     found = ClassList(file, [])
     if _is_worksheet(rows):
         found.platform, found.rows, found.grade_column = "moodle", rows, _grade_column(rows)
         kinds = _worksheet_kinds(rows, kinds, found.grade_column)
         found.anonymous = not {"name", "last"} & set(kinds)
-    elif _is_canvas_gradebook(rows[0]):
+    elif {"identifier", "maximumgrade"} <= set(words):
+        raise ValueError(
+            "is not as Moodle wrote it: every row under the headings must start with an "
+            "identifier, such as Participant 101"
+        )
+    elif _is_canvas_gradebook(words):
         found.platform, found.rows = "canvas", rows
-        section = list(map(heading, rows[0])).index("section")
-        kinds = [CANVAS_ID if heading(rows[0][i]) == "id" else kinds[i] for i in range(section)]
+        kinds = kinds[: words.index("section")] if "section" in words else kinds
+        kinds[words.index("id")] = CANVAS_ID
     if not found.anonymous:
         _check_name_columns(rows[0], kinds)
     seen = set()
@@ -156,7 +162,7 @@ def _person(kinds: list[str], row: list[str], n: int) -> Person:
         if cell.strip():
             given[kind].append(" ".join(cell.split()))
     ids = {
-        f"{kind} {i}" if i > 1 else kind: value.removeprefix("#")  # Brightspace adds a #
+        f"{kind} {i}" if i > 1 else kind: _plain_id(value)
         for kind in ("id", "username", "email", CANVAS_ID)
         for i, value in enumerate(given[kind], start=1)
     }
@@ -170,19 +176,23 @@ def _person(kinds: list[str], row: list[str], n: int) -> Person:
     if given["number"] and (match := PARTICIPANT.fullmatch(given["number"][0])):
         person.number = match[2]
     # Moodle's status reads "Submitted for grading - 2 days 3 hours late".
-    remarks = " - ".join(given["status"]).split(" - ")[1:]
+    remarks = re.split(r" [-–—] ", " ".join(given["status"]))[1:]
     person.late = "; ".join(remark for remark in remarks if re.search(r"\d", remark))
     return person
+
+
+def _plain_id(text: str) -> str:
+    """Brightspace puts a # in front, and some programs write a whole number as 1001.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", text.removeprefix("#"))
 
 
 def _if_turned(name: str) -> str:
     return name if name.count(",") == 1 else ""
 
 
-def _is_canvas_gradebook(headings: list[str]) -> bool:
-    words = list(map(heading, headings))
+def _is_canvas_gradebook(words: list[str]) -> bool:
     starts_so = words[:2] == ["student", "id"] or words[:3] == ["lastname", "firstname", "id"]
-    return starts_so and "section" in words
+    return starts_so and ("section" in words or "sisloginid" in words)
 
 
 def _is_canvas_extra(person: Person) -> bool:

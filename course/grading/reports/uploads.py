@@ -106,6 +106,8 @@ class Uploads:
                 said.append(self._fill(table, column, sets, students, column.key in told))
             except ValueError as error:
                 self.said.append(f"{export.file}: {error}")
+        if export.platform == "moodle" and export.grade_column is None:
+            self.said.append(f"{export.file}: it has no grade with a maximum in points to fill in")
         if export.platform == "canvas" and (left := sorted(self._marked_sets - set(filled))):
             self.said.append(
                 f"{export.file}: no column is named after {', '.join(left)}. Say which is, as in "
