@@ -37,12 +37,12 @@ export class Explorer {
   showStill() {
     this.setControls([]);
     this.setState("still");
-    this.setPicture(`data:image/png;base64,${this.saved.png}`);
+    this.setPicture("png", this.saved.png);
     this.setReadout(this.saved.readout, false);
   }
 
   showReply({ controls, positions, refused, readout, failed }, jpeg) {
-    this.setPicture(URL.createObjectURL(new Blob([jpeg], { type: "image/jpeg" })));
+    this.setPicture("jpeg", base64(jpeg));
     this.setReadout(readout, failed);
     if (controls && !this.described) {
       this.setControls(controls.map((about) => makeControl(about, this.link)));
@@ -62,11 +62,10 @@ export class Explorer {
     this.panel.replaceChildren(...controls.flatMap((control) => control.nodes));
   }
 
-  setPicture(address) {
-    const earlier = this.picture.src;
-    if (address === earlier) return;
-    this.picture.src = address;
-    if (earlier.startsWith("blob:")) URL.revokeObjectURL(earlier);
+  // A blob's address would cost a round trip to another of the browser's processes.
+  setPicture(format, text) {
+    if (text !== this.shown) this.picture.src = `data:image/${format};base64,${text}`;
+    this.shown = text;
   }
 
   // The read-out grows to fit and never shrinks, so the page does not jump about in a drag.
@@ -84,6 +83,11 @@ export class Explorer {
     this.controls.forEach((control) => control.pause());
     this.link.ask({ reset: true });
   }
+}
+
+function base64(view) {
+  const bytes = new Uint8Array(view.buffer ?? view, view.byteOffset, view.byteLength);
+  return bytes.toBase64?.() ?? btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }
 
 // In a notebook, "m" turns the cell into Markdown and Down leaves it. Saving and running the cell,
