@@ -5,6 +5,7 @@
 // JupyterLab would give a comm a thread of its own, and matplotlib is not safe on two.
 
 const PATIENCE = 800; // milliseconds without an answer before the picture is marked as stale
+const LONGEST_FRAME = 20; // milliseconds; a hidden page has no animation frames to wait for
 const GONE = ["starting", "restarting", "autorestarting", "terminating", "dead"];
 
 export class Link {
@@ -88,6 +89,16 @@ export class Link {
     const unanswered = () => {
       if (this.sent === sent) request.describe ? this.hangUp() : this.look();
     };
-    this.kernel.sendShellMessage(message, false, true).done.then(unanswered, unanswered);
+    const future = this.kernel.sendShellMessage(message, false, true);
+    future.done.then(unanswered, unanswered);
+    // JupyterLab waits for this before it redraws its own status lights, so the picture goes first.
+    future.onIOPub = ({ content }) => (content.execution_state === "idle" ? painted() : undefined);
   }
+}
+
+function painted() {
+  return new Promise((done) => {
+    requestAnimationFrame(() => setTimeout(done));
+    setTimeout(done, LONGEST_FRAME);
+  });
 }
