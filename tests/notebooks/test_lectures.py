@@ -125,6 +125,24 @@ def test_its_links_lead_somewhere(path):
     assert [link for link in links if not (path.parent / unquote(link)).exists()] == []
 
 
+@pytest.mark.parametrize(
+    ("lecture", "function"),
+    [
+        ("02", "grid"),
+        ("03", "coin.hdr"),
+        ("04", "laplace"),
+        ("04", "update"),
+        ("07", "rejection"),
+        ("13", "metropolis"),
+        ("15", "gibbs"),
+        ("15", "hamiltonian"),
+    ],
+)
+def test_a_lecture_points_to_the_source_of_its_method(lecture, function):
+    (path,) = (ROOT / "lectures").glob(f"{lecture}_*")
+    assert f"`{function}??`" in path.read_text("utf-8")
+
+
 def test_nbval_notices_a_changed_read_out(tmp_path):
     (path,) = (ROOT / "lectures").glob("02_*")
     text = path.read_text("utf-8")
