@@ -14,7 +14,6 @@ NEGLIGIBLE = 1e-12  # the mass that may be left beyond each end
 OVERSHOT = 1e-7  # more mass than this in an end cell shows that a zoom went too far
 ZOOM = 0.7  # a range that would shrink by less is not worth another round
 COARSE = 0.15  # a cell that holds more of its row than this is over 0.4 sd wide
-FEW_CELLS = 40  # fewer cannot be both uneven and smooth
 SMOOTH = 2e4  # over n³, the error in one of n cells of a bell that fills much of its axis
 FAIR_MASS, FAIR_ERROR = 5, 0.05  # over n, the most of each that one uneven cell should hold
 HOPELESS = 30  # a peak whose log density is so far below the top has no mass
@@ -69,8 +68,7 @@ def _zoomed(result: JointGrid, logs: Array, name: str) -> Array | None:
     """Even cells over just the part of an axis that holds mass, or None if the range is right."""
     edges, masses, profile = result[name].edges, result[name].masses, _profile(result, logs, name)
     inner = (masses.cumsum() > NEGLIGIBLE) & (masses[::-1].cumsum()[::-1] > NEGLIGIBLE)
-    doubtful = (profile > profile.max() - _blur(result, logs)) | _unresolved_peaks(profile)
-    kept = _with_neighbours(inner | doubtful).nonzero()[0]
+    kept = _with_neighbours(inner | _unresolved_peaks(profile)).nonzero()[0]
     low, high = edges[kept[0]], edges[kept[-1] + 1]
     if high - low > ZOOM * np.ptp(edges):
         return None
@@ -98,7 +96,7 @@ def _reshaped(result: JointGrid, logs: Array, name: str, room: bool) -> Array | 
     rough = error.max() > SMOOTH / n**3
     if not even:  # there is no more to gain once the cells share the mass and the error fairly
         rough = (rough and error.max() > FAIR_ERROR / n) or near.max() > FAIR_MASS / n
-    if n < FEW_CELLS or not (rough or hidden.any()):
+    if not (rough or hidden.any()):
         return None
 
     # Share out the cells: by mass, by the midpoint rule's error, as now, and to hidden peaks.
@@ -117,18 +115,6 @@ def peak_share(result: JointGrid, name: str) -> float:
 def _profile(result: JointGrid, logs: Array, name: str) -> Array:
     """The highest log density in each cell of one axis."""
     return logs.max(axis=tuple(k for k, other in enumerate(result) if other != name))
-
-
-def _blur(result: JointGrid, logs: Array) -> float:
-    """How far the log density may rise between the points, judged by its bend at the highest."""
-    peak = [int(i) for i in np.unravel_index(logs.argmax(), logs.shape)]
-    blur, whole = 0.0, result.layout.whole
-    for k, i in enumerate(peak):
-        row = np.moveaxis(logs, k, -1)[tuple(peak[:k] + peak[k + 1 :])]
-        three = row[max(min(i, len(row) - 2) - 1, 0) :][:3]
-        if len(three) == 3 and np.isfinite(three).all() and result.labels[k] not in whole:
-            blur += abs(np.diff(three, 2)[0]) / 2
-    return blur
 
 
 def _unresolved_peaks(profile: Array) -> Array:

@@ -22,7 +22,6 @@ MISFIT, REMEASURES = 30, 4  # axes so many times too long or short give poor der
 SETTLED = 0.01  # on a top as flat as -x⁴ the log volume keeps growing by more than this
 PATIENCE = 10  # rounds without gain that a rounded top is allowed
 ENDLESS = 1e100  # a climb that gets so far has no top, and would soon overflow
-FAR = 1e6  # steps, to tell a pole at a boundary from a slope that never ends
 LINE_STEPS = 150  # enough to double or quarter a step through any units
 
 
@@ -108,8 +107,6 @@ def _climb_line(f: Rows, x: Array, step: Array, level: float = NEARLY_LEVEL) -> 
             break
         else:
             step = step / 4
-    else:  # still climbing, towards a pole or for ever
-        blocked = not f(np.array([x + FAR * step, x - FAR * step])).min() > -np.inf
     return x, bool(blocked and slopes)
 
 

@@ -78,6 +78,19 @@ def test_narrow_separate_peaks_are_both_found_and_weighed(seed):
     assert len(answer.hdr(0.95).intervals) == 2
 
 
+def test_a_spike_that_barely_shows_between_the_points_is_chased():
+    def log_density(x):
+        return np.logaddexp(Normal(0, sd=1).logpdf(x), Normal(7.0016, sd=3.2e-4).logpdf(x))
+
+    assert grid(log_density, {"x": (-8, 8)}).log_evidence == pytest.approx(math.log(2), abs=1e-3)
+
+
+def test_uneven_cells_stop_moving_once_they_share_the_error():
+    calls = []
+    grid(lambda x: calls.append(np.size(x)) or Beta(0.5, 0.5).logpdf(x), {"x": (0, 1)})
+    assert sum(calls) < 20_000
+
+
 @pytest.mark.parametrize("rho", [0, 0.9, 0.999, -0.9999])
 def test_two_badly_scaled_correlated_parameters(rho):
     def log_density(a, b):

@@ -41,3 +41,7 @@ def test_a_peak_is_found_to_its_tolerance(tolerance):
 
 def test_a_slope_without_end_is_no_peak():
     assert not find_peak(lambda rows: rows[:, 0], np.zeros(1), rounds=3).rounded
+
+
+def test_a_rough_search_does_not_take_a_flat_top_for_a_peak():
+    assert not find_peak(lambda rows: -((rows[:, 0] - 1 / 3) ** 4), np.ones(1), 0.3, 8).rounded

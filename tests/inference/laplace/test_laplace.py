@@ -88,6 +88,18 @@ def test_a_spread_near_the_limit_of_floating_point():
     assert_allclose(result.cov().diagonal(), np.array([1, 0.5]) * (y - 1e8).var() / 50, rtol=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("model", "sd"),
+    [
+        (lambda x, y: -((x + y) ** 2) - ((x - y) / 1e6) ** 2, 1e6 / math.sqrt(8)),
+        (lambda x, y: -((x - 1e9) ** 2) - 1e4 * (y - x) ** 2, math.sqrt(0.5)),
+        (lambda x, y: -(((x - 1e8) / 1e-5) ** 2) / 2 - y * y, 1e-5),
+    ],
+)
+def test_a_very_thin_ridge_or_a_very_far_peak(model, sd):
+    assert laplace(model, {"x": 0, "y": 0})["x"].sd() == pytest.approx(sd, rel=1e-4)
+
+
 def test_mean_and_sd_of_a_sample():
     y = np.random.default_rng(0).normal(1e4, 1e-3, 10_000)
     result = laplace(likelihood.Gaussian(y).log, {"mu": 0, "sigma": 1}, {"sigma": (0, None)})
