@@ -20,6 +20,16 @@ LOWEST, HIGHEST = BOTTOM + TOP + 4, 10_000  # from no room for the axes to ten s
 PIXELS_PER_INCH = 96
 MOST_PANELS = 4
 NARROWEST = 200  # a plain panel asks for this much width; all panels then shrink to fit
+# Beside its height, the width that each kind of panel needs for its labels.
+MARGINS = {"square": LEFT + RIGHT, "ternary": 90, "3d": 140}
+TRIANGLE_ASPECT = 1.16  # width over height, a little more than 2 / √3
+TRIANGLE_BOTTOM = 30
+X_LABEL_GAP, Y_LABEL_GAP = 25, 54  # from the axes to a label, past the widest usual ticks
+KEY_WIDTH, LETTER_WIDTH = 52, 7.6  # of a legend's entry: its sample and gaps, and a typical letter
+UNDER_THE_DATA = -20  # a z-order
+# A log axis whose top is under so many times its bottom has too few powers of ten to label.
+FEW_POWERS, NEARLY_LINEAR = 30, 4
+PLAIN_TICKS = (1e-3, 1e5)  # outside this range, a tick's label is shorter as a power of ten
 KINDS = ("plain", "square", "ternary", "3d")
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
@@ -54,7 +64,8 @@ def add_panels(figure: Figure, kinds: list[str], *, fitted: bool = False) -> lis
     """Add the axes: with fixed margins, or `fitted` around their labels when they are drawn."""
     height = figure.get_figheight() * PIXELS_PER_INCH
     tall = height - BOTTOM - TOP
-    natural = {"square": tall + LEFT + RIGHT, "ternary": 1.16 * tall + 90, "3d": tall + 140}
+    natural = {kind: tall + margin for kind, margin in MARGINS.items()}
+    natural["ternary"] = TRIANGLE_ASPECT * tall + MARGINS["ternary"]
     plain = (WIDTH - sum(natural.get(kind, 0) for kind in kinds)) / max(kinds.count("plain"), 1)
     widths = [natural.get(kind, max(plain, NARROWEST)) for kind in kinds]
     widths = [width * min(1, WIDTH / sum(widths)) for width in widths]
@@ -65,7 +76,10 @@ def add_panels(figure: Figure, kinds: list[str], *, fitted: bool = False) -> lis
     for i, (kind, width) in enumerate(zip(kinds, widths, strict=True)):
         ax = _add(figure, slots[i], kind)
         if not fitted:
-            before, after, below = (45, 45, 30) if kind == "ternary" else (LEFT, RIGHT, BOTTOM)
+            before, after, below = LEFT, RIGHT, BOTTOM
+            if kind == "ternary":
+                before = after = MARGINS["ternary"] // 2
+                below = TRIANGLE_BOTTOM
             box = (
                 (left + before) / WIDTH,
                 below / height,
@@ -76,8 +90,8 @@ def add_panels(figure: Figure, kinds: list[str], *, fitted: bool = False) -> lis
             ax.apply_aspect()
             if kind in ("plain", "square"):  # labels that stay put are also quicker to draw
                 inner = ax.get_position()
-                ax.xaxis.set_label_coords(0.5, -25 / (inner.height * height))
-                ax.yaxis.set_label_coords(-54 / (inner.width * WIDTH), 0.5)
+                ax.xaxis.set_label_coords(0.5, -X_LABEL_GAP / (inner.height * height))
+                ax.yaxis.set_label_coords(-Y_LABEL_GAP / (inner.width * WIDTH), 0.5)
         axes.append(ax)
         left += width
     return axes
@@ -99,7 +113,7 @@ def _add(figure: Figure, slot: Any, kind: str) -> Any:
     if kind != "3d":
         # The frame goes under the data, so that an explorer can draw it once and keep it.
         for depth, part in enumerate((*axes_of(ax), *ax.spines.values())):
-            part.set_zorder(depth - 20)
+            part.set_zorder(UNDER_THE_DATA + depth)
     return ax
 
 
@@ -120,7 +134,7 @@ def legend_entries(axes: list[Any]) -> dict[str, Any]:
 
 def add_legend(figure: Figure, entries: dict[str, Any]) -> Legend:
     """One legend above all the panels, on as few rows as will fit."""
-    widths = [52 + 7.6 * len(label) for label in entries]
+    widths = [KEY_WIDTH + LETTER_WIDTH * len(label) for label in entries]
     for rows in range(1, len(widths) + 1):
         if sum(max(widths[i : i + rows]) for i in range(0, len(widths), rows)) < WIDTH:
             break
@@ -141,17 +155,17 @@ def tidy(ax: Any) -> None:
     for axis in axes_of(ax):
         if isinstance(axis.get_major_formatter(), ticker.LogFormatterSciNotation):
             low, high = sorted(axis.get_view_interval())
-            if high < 30 * low:
-                locator = (
-                    ticker.LogLocator(subs=(1, 2, 5)) if high > 4 * low else ticker.AutoLocator()
-                )
-                axis.set_major_locator(locator)
+            if high < FEW_POWERS * low:
+                if high > NEARLY_LINEAR * low:
+                    axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+                else:
+                    axis.set_major_locator(ticker.AutoLocator())
             axis.set_major_formatter(_log_label)
             axis.set_minor_locator(ticker.NullLocator())
 
 
 def _log_label(value: float, _: Any) -> str:
-    if 1e-3 <= abs(value) < 1e5 or value == 0:
+    if PLAIN_TICKS[0] <= abs(value) < PLAIN_TICKS[1] or value == 0:
         return f"{value:,g}"
     digits, power = f"{value:.2e}".split("e")
     lead = "" if float(digits) == 1 else f"{float(digits):g}×"

@@ -37,15 +37,12 @@ _SHEET = dict(
 @contextmanager
 def styled() -> Iterator[None]:
     """Use the style sheet inside a block. `rc_context` would copy every setting on each frame."""
-    settings: Any = matplotlib.rcParams  # _get and _set are documented as stable, and skip checks
-    before = {key: settings._get(key) for key in _SHEET}
-    for key, value in _SHEET.items():
-        settings._set(key, value)
+    before = {key: matplotlib.rcParams[key] for key in _SHEET}
+    matplotlib.rcParams.update(_SHEET)
     try:
         yield
     finally:
-        for key, value in before.items():
-            settings._set(key, value)
+        matplotlib.rcParams.update(before)
 
 
 def look(ax: Any, label: str | None, style: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from course.display.panels import add_legend, add_panels, axes_of, legend_entrie
 from course.support.checks import Array
 
 WHITE = 0xFFFFFFFF
-MAX_LAYERS = 100
+MAX_LAYERS = 100  # a few megabytes, and more sets of ticks than a drag usually meets
 LOOKS = (
     "color facecolor edgecolor alpha hatch linestyle linewidth marker markerfacecolor markersize"
 )

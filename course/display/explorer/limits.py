@@ -6,6 +6,8 @@ from typing import TypeAlias
 Limits: TypeAlias = tuple[float, float]
 
 LEAST_FILL = 0.45  # limits shrink once the data fill less than this much of them
+MOST_STEPS = 7  # round steps across the data: few enough that a drag seldom crosses one
+ROUNDING = 1e-9  # of the span, so that a limit of 1 + 1e-16 does not ask for another step
 
 
 def stepped(wanted: Limits, current: Limits | None, *, log: bool = False) -> Limits:
@@ -18,7 +20,7 @@ def stepped(wanted: Limits, current: Limits | None, *, log: bool = False) -> Lim
         high, low = stepped(wanted[::-1], current and current[::-1], log=log)
         return low, high
     low, high = map(math.log10, wanted) if log else wanted
-    slack = 1e-9 * (high - low)
+    slack = ROUNDING * (high - low)
     if current and current[0] < current[1]:
         bottom, top = map(math.log10, current) if log else current
         if (
@@ -27,7 +29,7 @@ def stepped(wanted: Limits, current: Limits | None, *, log: bool = False) -> Lim
             and high - low >= LEAST_FILL * (top - bottom)
         ):
             return current
-    unit = 10.0 ** math.floor(math.log10((high - low) / 7))
-    step = next(m * unit for m in (1, 2, 5, 10) if 7 * m * unit >= high - low)
+    unit = 10.0 ** math.floor(math.log10((high - low) / MOST_STEPS))
+    step = next(m * unit for m in (1, 2, 5, 10) if MOST_STEPS * m * unit >= high - low)
     low, high = math.floor((low + slack) / step) * step, math.ceil((high - slack) / step) * step
     return (10**low, 10**high) if log else (low, high)
