@@ -143,3 +143,7 @@ def test_draws_of_a_vector_are_also_a_plain_array():
 def test_names_survive_marginals_and_conditions():
     assert PAIR.conditional({"a": 5})["b"].mean() == approx(4)
     assert list(PAIR.marginal(["b", "a"])) == ["b", "a"]
+
+
+def test_no_correlation_is_shown_without_a_sign():
+    assert f"{MultivariateNormal([0, 0], [[1, -1e-17], [-1e-17, 1]]).corr()[0, 1]:.2f}" == "0.00"

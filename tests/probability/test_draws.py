@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import stats
+from scipy import signal, stats
 
 from course import Beta, Draws, Normal, rejection, transforms
 
@@ -172,3 +172,44 @@ def test_rejection_sampling():
     assert stats.kstest(darts.draws.values, stats.beta(4, 2).cdf).pvalue > 0.01
     with pytest.raises(ValueError, match="ceiling 1.5 is too low"):
         rejection(Beta(4, 2).logpdf, Beta(1, 1), ceiling=1.5, size=100, seed=1)
+
+
+def generators(number=20):
+    return [np.random.default_rng(seed) for seed in range(number)]
+
+
+def test_a_density_that_falls_to_zero_at_a_bound():
+    x = np.array([0.1, 0.2, 0.3])
+    found = [Draws(rng.gamma(2, 1, 5000), (0, None)).pdf(x) for rng in generators()]
+    assert np.abs(np.log(found / stats.gamma.pdf(x, 2))).mean() < 0.055
+
+
+def test_the_density_far_out_in_the_tails():
+    found = [Draws(rng.normal(size=2000)).pdf([-2.7, 2.7]) for rng in generators()]
+    assert np.abs(np.log(found / stats.norm.pdf(2.7))).mean() < 0.17
+
+
+def test_a_density_that_rises_to_a_bound_has_its_mode_there():
+    modes = [Draws(rng.exponential(size=300), (0, None)).mode() for rng in generators()]
+    assert modes.count(0) >= 15  # so few draws sometimes dip there by chance
+
+
+def test_a_slow_chain_that_never_repeats_gives_one_piece():
+    for rng in generators():
+        path = signal.lfilter([1], [1, -0.995], rng.normal(size=20_000))
+        assert len(Draws(path).hdr(0.5).intervals) == 1
+
+
+def test_a_skewed_sample_is_not_heavy_tailed():
+    assert not any(Draws(rng.gamma(0.1, 1, 2000)).heavy_tailed for rng in generators(40))
+
+
+def test_a_run_of_counts_does_not_cross_an_empty_stretch():
+    counts = np.random.default_rng(0).choice(np.r_[0:40, 100:140], 2000)
+    assert 69 not in Draws(counts).hdr(0.9999)
+    assert Draws(counts).knots[1][40] == 0
+
+
+def test_a_change_that_turns_keeps_no_bounds():
+    square = transforms.Transform("square", np.square, np.sqrt, lambda x: 2 * x)
+    assert Draws([-0.5, 0.1, 1.5], (-1, 2)).transform(square).values.min() == pytest.approx(0.01)

@@ -111,3 +111,15 @@ def test_two_independent_proportions():
     assert abs(both.sample(10_000, seed=1).corr()[0, 1]) < 0.03
     with pytest.raises(ValueError, match="improper"):
         Independent(a=Beta(0, 0))
+
+
+def test_rounding_error_is_not_chased():
+    sizes = []
+    Normal(1e9, sd=1e-3).expect(lambda x: sizes.append(x.size) or x, vectorised=True)
+    assert sum(sizes) < 20_000
+
+
+@pytest.mark.parametrize("t", [1, 3])
+def test_a_wave_in_a_long_tail_is_no_divergence(t):
+    found = StudentT(1).expect(lambda x: np.cos(t * x), vectorised=True)
+    assert found == approx(math.exp(-t), abs=1e-6)

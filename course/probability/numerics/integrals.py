@@ -74,9 +74,7 @@ def _rest_of_series(terms: Array) -> float:
     if len(terms) < 2 or not terms[-1] * np.sign(terms[-2]) > 0:
         return 0.0
     ratio = terms[-1] / terms[-2]
-    if ratio < NO_DECAY:
-        return terms[-1] * ratio / (1 - ratio)
-    return terms[-1] * math.inf if abs(terms[-1]) > TOLERANCE * np.abs(terms).sum() else 0.0
+    return terms[-1] * (ratio / (1 - ratio) if ratio < NO_DECAY else math.inf)
 
 
 def _cells(integrand: Curve, edges: Array) -> Array:

@@ -21,7 +21,6 @@ def first_reaching(rising: Callable[[Array], Any], target: Any, low: float, high
         middle = np.maximum(short // 2 + enough // 2 + (short & enough & 1), short + 1)
         reached = rising(_as_float(middle)) >= target
         short, enough = np.where(reached, short, middle), np.where(reached, middle, enough)
-        short = np.minimum(short, enough - 1)
     return _as_float(enough)
 
 

@@ -6,7 +6,17 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from scipy import stats
 
-from course import Beta, Discrete, Flat, Gamma, Mixture, Normal, StudentT, from_scipy
+from course import (
+    Beta,
+    Discrete,
+    Flat,
+    Gamma,
+    Mixture,
+    Normal,
+    ScaledInverseChiSquared,
+    StudentT,
+    from_scipy,
+)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -87,3 +97,15 @@ def test_an_hdr_asks_each_part_only_about_its_own_neighbourhood():
 def test_bad_parts_and_weights_are_named(parts, weights, words):
     with pytest.raises((TypeError, ValueError), match=words):
         Mixture(parts, weights)
+
+
+def test_rounding_in_a_sum_does_not_move_a_quantile():
+    assert Mixture([Discrete([k], [1]) for k in range(10)]).quantile(0.8) == 7
+
+
+def test_an_infinite_mean_gives_an_infinite_variance():
+    assert Mixture([Beta(1, 1), ScaledInverseChiSquared(1, variance=1)]).var() == np.inf
+
+
+def test_a_region_reaches_the_very_end_of_a_part():
+    assert Mixture([Gamma(1, rate=1), Gamma(1, rate=2)]).hdr().intervals[0][0] == 0
