@@ -2,12 +2,13 @@
 
 import copy
 import re
+import shutil
 import subprocess
 import sys
 from urllib.parse import unquote
 
 import pytest
-from helpers import explorer_checks, lecture_code
+from helpers import browser, explorer_checks, lecture_code
 from helpers.kernel import LECTURES, ROOT, explore_in
 
 from course.teaching import refresh
@@ -161,3 +162,29 @@ def test_nbval_notices_a_changed_read_out(tmp_path):
     ]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert "1 failed" in result.stdout
+
+
+@pytest.mark.ci
+def test_run_all_leaves_a_slider_in_sight_and_a_changed_model_can_be_seen(tmp_path):
+    from playwright.sync_api import expect
+
+    name = shutil.copy(LECTURES[0], tmp_path / "start.ipynb").name
+    with browser.course_lab(tmp_path) as server, browser.chromium() as page:
+        browser.open_notebook(page, server, name)
+        browser.command(page, "notebook:run-all-cells")
+        last = page.locator(f"{browser.NOTEBOOK} .jp-CodeCell", has_text="# Folded: sliders")
+        expect(last.get_by_role("slider")).to_be_in_viewport(timeout=60_000)
+        expect(last.locator(".course-explorer img")).to_be_in_viewport(ratio=0.9)
+        expect(last.locator(".cm-editor")).to_be_hidden()
+
+        page.evaluate(
+            """() => {
+              const notebook = jupyterapp.shell.currentWidget.content;
+              const cells = notebook.widgets.map(cell => cell.model.sharedModel);
+              const i = cells.findIndex(cell => cell.getSource().startsWith('def belief'));
+              cells[i].setSource(cells[i].getSource().replace('Beta(1, 1)', 'Beta(30, 30)'));
+              notebook.activeCellIndex = i;
+            }"""
+        )
+        browser.command(page, "notebook:run-all-below")
+        expect(last).to_contain_text(f"mean is {45 / 80:.2f}", timeout=60_000)
