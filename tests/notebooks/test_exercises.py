@@ -98,7 +98,7 @@ SHORT_CUTS = {
     "09 balance": "prior = NormalInverseGamma.log_flat()\n"
     "return update(prior, likelihood.Gaussian(y))['sigma'].cdf(limit)",
     "09 weights": "variance = ScaledInverseChiSquared(n - 1, variance=s**2)\n"
-    "return variance.transform(transforms.sqrt).mean()",
+    "return variance.transform(transforms.power(0.5)).mean()",
     "10 sampler": "return np.random.default_rng(seed).dirichlet(alpha, size)",
     "10 sampler, by the package": "return Dirichlet(alpha).sample(size, seed)",
     "12 suppliers": "prior = Mixture([Gamma(a, rate=b) for a, b in zip(shapes, rates)], weights)\n"

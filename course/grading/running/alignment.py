@@ -76,8 +76,8 @@ class Alignment:
                 continue
             is_answer = any(i in cells for cells in answers.values())
             is_test = place is not None and self._roles[place] == "test"
-            own_lines = re.search(r"^(def|import|from) ", cell["source"], re.MULTILINE)
-            if is_answer or not (self.untouched(i) or (is_test and not own_lines)):
+            only_tests = is_test and not self._adds_names(i)
+            if is_answer or not (self.untouched(i) or only_tests):
                 steps.append(Step("own", cell["source"], index=i))
             # The master's own version has the last word, in case it has been corrected.
             if place in given and (place not in ahead or not self.untouched(i)):
@@ -188,6 +188,12 @@ class Alignment:
             if inside:
                 found.append(i)
         return found
+
+    def _adds_names(self, i: int) -> bool:
+        """Whether the student's cell i defines something that the master's does not."""
+        place = self.places[i]
+        ours = "" if place is None else self.master.released[place]
+        return not names.bound(self.cells[i]["source"]) <= names.bound(ours)
 
     def _has_writing(self, i: int) -> bool:
         cell = self.cells[i]

@@ -226,7 +226,7 @@ class Kernel:
     def _attempt(self, reply: Any) -> Attempt:
         try:
             return wire.unpack(reply)
-        except (ValueError, KeyError, TypeError, RecursionError):
+        except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
             raise Stopped(DIED) from None
 
     def _family(self) -> list[psutil.Process]:

@@ -86,6 +86,8 @@ def _record(master: Master, kernel: Kernel, kept_back: set[str]) -> dict[str, li
         try:
             parts = statements(cell.source, master.released[i])
         except SyntaxError as error:
+            if i not in checked:  # it may be there for students to mend
+                continue
             raise ValueError(f"{master.path.name}, cell {i + 1}: {error}") from None
         kernel.start_clock(START_SECONDS)
         if i not in checked:

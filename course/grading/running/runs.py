@@ -115,7 +115,13 @@ class Session:
         return own is not None and not self._kernel.run(f"{IMPORTS}\n{own}").fault
 
     def _try(self, part: Probe | Code) -> Failure | None:
-        return self._probe(part) if isinstance(part, Probe) else self._code(part)
+        if isinstance(part, Code):
+            return self._code(part)
+        try:
+            return self._probe(part)
+        except (ValueError, TypeError, RecursionError) as error:  # one result must not stop a class
+            cause = "gave a result that could not be compared"
+            return Failure(Fault.WRONG_KIND, detail=repr(error), cause=cause)
 
     def _code(self, code: Code) -> Failure | None:
         if code.hidden:

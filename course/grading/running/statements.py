@@ -50,7 +50,9 @@ class StudentsNames:
 
     def reach(self, source: str) -> bool:
         """Whether some code uses any of them."""
-        return bool(names.used(source) & self._names)
+        loop = re.match(r"for (.*?) in ", source)
+        own = set(re.findall(r"\w+", loop[1])) if loop else set()
+        return bool(names.used(source) & self._names - own)
 
     def follow(self, source: str, *, answer: bool = False) -> None:
         """Move past some code, which may be a student's `answer`."""

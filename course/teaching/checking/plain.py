@@ -3,10 +3,9 @@
 import base64
 import inspect
 import itertools
-import numbers
 from collections.abc import Iterator, KeysView, Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -55,8 +54,8 @@ def plain(value: Any) -> Any:
         if array.dtype.kind in DTYPES:
             return array.astype(DTYPES[array.dtype.kind])
         return Opaque() if array.dtype.kind in "mM" else plain(array.tolist())
-    if isinstance(value, numbers.Number):  # a Fraction or a Decimal
-        return float(value)  # type: ignore[arg-type]
+    if isinstance(value, SupportsFloat):  # such as a Fraction or a Decimal
+        return float(value)
     return Opaque()
 
 

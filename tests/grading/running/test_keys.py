@@ -5,6 +5,7 @@ import struct
 
 import pytest
 from helpers.classroom import save
+from helpers.kernel import ROOT
 from nbformat import v4
 
 from course.grading.running.keys import Code, prepare
@@ -53,6 +54,14 @@ def sent(key):
         for part in key.tests["q"]
     ]
     return b"".join(parts) + b"".join(path.read_bytes() for path in key.data.values())
+
+
+@pytest.mark.ci
+@pytest.mark.parametrize("path", sorted(ROOT.glob("solutions/*.ipynb")), ids=lambda path: path.stem)
+def test_every_supplied_set_is_judged_outside_the_kernel(launcher, path):
+    key = prepare(masters.load(path), launcher)
+    prove(key, launcher)
+    assert not key.trusts_the_kernel and not key.secret_data
 
 
 def test_only_calls_reach_the_student(tmp_path, launcher):

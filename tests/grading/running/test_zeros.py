@@ -78,6 +78,7 @@ NOTEBOOKS = {
         {},
         "",
     ),
+    "constant in the test cell": (with_cell(answering("ONE"), "next-flip", "ONE = 1"), {}, ""),
     "syntax error": (first_answer("def next_success(s, n)\n    return 1"), {"next-flip": 0}, ""),
     "misspelling": (answering("sucesses"), {"next-flip": 0}, ""),
     "visible cases only": (
