@@ -96,7 +96,18 @@ class Ownership:
             for hand_in in hand_ins
             for entry in hand_in.files
         ]
+        self._follow_renamed()
         self._index()
+
+    def _follow_renamed(self) -> None:
+        """Giving a file a better name in its folder, and marking again, takes the old name away."""
+        listed = set(self._people.listed)
+        by_hand = [h for h in self.holdings if h.file.is_work and not h.file.folder]
+        present = {(h.file.source, h.file.digest): h for h in by_hand if h.file.present}
+        for old in by_hand:
+            new = present.get((old.file.source, old.file.digest))
+            if new and old.file.last < new.file.run and not listed.intersection(old.students):
+                old.students, old.doubt = new.students, new.doubt
 
     def _index(self) -> None:
         self.students = {s for holding in self.holdings for s in holding.students}

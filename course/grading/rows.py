@@ -12,7 +12,7 @@ from course.grading.versions import Version, choose, versions_of
 from course.grading.workbook import COUNT, SET_ASIDE
 from course.teaching.masters import Master
 
-NOT_SUBMITTED = "not submitted"
+NOT_SUBMITTED, UNREADABLE = "not submitted", "no readable submission"
 
 
 @dataclass(eq=False)
@@ -51,8 +51,8 @@ class Row:
 
     @property
     def is_final(self) -> bool:
-        """Whether the total can go to the gradebook. Work on paper is marked, but not submitted."""
-        return self.is_complete and self.status in ("ok", NOT_SUBMITTED)
+        """Whether the total can go to the gradebook. Work on paper or in a PDF can."""
+        return self.is_complete and self.status in ("ok", NOT_SUBMITTED, UNREADABLE)
 
     @property
     def authors(self) -> list[str]:
@@ -73,7 +73,7 @@ def build(
 ) -> list[Row]:
     """All the rows, with their automatic marks. Whatever has not been marked yet is marked now."""
     by_student = defaultdict(list)
-    for holding in _without_renamed(holdings, set(people.listed)):
+    for holding in holdings:
         for student in holding.students:
             by_student[student].append(holding)
     due = _sets_due(holdings)
@@ -95,21 +95,6 @@ def build(
     for student, own in by_student.items():
         _report_faults(student, own, usual, by_place)
     return list(by_place.values())
-
-
-def _without_renamed(holdings: list[Holding], listed: set[str]) -> list[Holding]:
-    """Giving a file a better name in its folder, and marking again, takes the old name away."""
-    present = {
-        (h.file.source, h.file.digest) for h in holdings if h.file.present and h.file.is_work
-    }
-    return [
-        holding
-        for holding in holdings
-        if holding.file.present
-        or (holding.file.source, holding.file.digest) not in present
-        or holding.file.folder
-        or listed.intersection(holding.students)
-    ]
 
 
 def _sets_due(holdings: list[Holding]) -> set[str]:
@@ -172,7 +157,7 @@ def _report_faults(
         row.notes += [note for note in news if note and note not in row.notes]
         other = by_place.get((student, meant_for)) if meant_for else None
         if other and other.notes == [NOT_SUBMITTED]:
-            other.notes = ["no readable submission"]
+            other.notes = [UNREADABLE]
         elif other and other.version and other.version.file.run < entry.run:
             other.notes.append(f"the later {entry.code} cannot be marked")
 

@@ -81,9 +81,11 @@ def test_marked_work_goes_on_counting_while_two_later_files_wait(term):
 
 def test_a_folder_that_is_edited_between_runs(term):
     term.run("in", {"ann.ipynb": term.work("First"), "bp.ipynb": term.work("B")}, listing="ann\nbo")
+    term.give("bp", 1, 2)
     (term.folder / "in/bp.ipynb").rename(term.folder / "in/bo.ipynb")
     term.run("in", {"ann.ipynb": term.work("Second")})
-    assert term.counted() == {"ann": "Second", "bo": "B"} and term.notes() == {"ann": "", "bo": ""}
+    assert term.counted() == {"ann": "Second", "bo": "B"} and term.column("total")["bo"] == "3"
+    assert term.notes() == {"ann": "", "bo": "ok"}
 
 
 @pytest.mark.parametrize(

@@ -49,9 +49,10 @@ def troubles(rows: list[Row]) -> list[str]:
     """A line for each row that needs more than a mark, and one for each set's missing work."""
     lines, missing = [], defaultdict(list)
     for row in rows:
+        if row.is_final:
+            continue
         if row.status == NOT_SUBMITTED:
-            if not row.is_final:
-                missing[row.set].append(row.student)
+            missing[row.set].append(row.student)
         elif row.notes or any(o.note not in ("", AWAITING) for o in row.outcomes.values()):
             path = f" ({row.version.file.path})" if row.version else ""
             lines.append(f"{row.student}, {row.set or 'no set'}: {row.status}{path}")

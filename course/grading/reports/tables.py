@@ -123,4 +123,4 @@ def _fate(entry: Submission, holding: Holding | None) -> str:
         return "kept with the student's work"
     if entry.fault:
         return f"{entry.fault}; other work counts"
-    return "is an untouched copy" if entry.untouched else "was renamed, or set aside"
+    return "is an untouched copy" if entry.untouched else "another version counts"

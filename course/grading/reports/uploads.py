@@ -16,6 +16,7 @@ from course.grading.sheets import heading
 from course.teaching.masters import Master
 
 FOLDER = "upload"
+FILES = "assignsubmission_file"
 ASSIGNMENT = re.compile(r"(.*) \(\d+\)")  # a column of Canvas's gradebook
 NUMBERED_SET = re.compile(r"(?:set|exercises|exercise set|problem set) 0*(\w+)", re.IGNORECASE)
 NOT_OURS = ("EX", "N/A")  # Canvas's words for excused, and for not assigned
@@ -62,6 +63,7 @@ class Uploads:
         self._people, self._masters, self._pages = people, masters, pages
         self._marked_sets = {row.set for row in rows if row.total is not None}
         self.said: list[str] = []
+        self._spare_folders: dict[tuple[str, str], str] = {}  # for work that came another way
         # A student's first work on a set came through that set's own assignment. Later copies
         # may have come along with the next week's.
         self._firsts: dict[tuple[str, str], Holding] = {}
@@ -86,6 +88,9 @@ class Uploads:
             row = self._rows.get(place)
             if row and row.version and holding.file.sender.id:
                 folders[row.set][holding.file.folder.rpartition("/")[2].rstrip("_")].append(row)
+        for place, folder in self._spare_folders.items():
+            if place not in self._firsts and (row := self._rows.get(place)) and row.outcomes:
+                folders[row.set][folder].append(row)
         for name, rows_by_folder in folders.items():
             pages = {}
             for folder, rows in rows_by_folder.items():
@@ -102,6 +107,7 @@ class Uploads:
             if not sets or not set(sets) <= self._masters.keys():
                 continue
             filled += sets
+            self._note_folders(export, students, sets)
             try:
                 said.append(self._fill(table, column, sets, students, column.key in told))
             except ValueError as error:
@@ -119,6 +125,13 @@ class Uploads:
             sheets.write_as_it_is(self._pages.out / name, table, export.separator)
             self._pages.made[name] = ""
             self.said += [f"{name}: {line}" for line in said]
+
+    def _note_folders(self, export: ClassList, students: dict[int, str], sets: list[str]) -> None:
+        """Moodle reads only the number in a folder's name. For groups it wants the group's."""
+        for person in export.people if export.platform == "moodle" else ():
+            if not person.groups and person.row in students:
+                folder = f"{slug(person.name).replace('_', ' ')}_{person.number}_{FILES}"
+                self._spare_folders |= {(students[person.row], name): folder for name in sets}
 
     def _students(self, export: ClassList) -> dict[int, str]:
         """The student on each row of an export, allowing for the instructor's rulings."""

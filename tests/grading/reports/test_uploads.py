@@ -44,6 +44,18 @@ def test_moodles_worksheet_and_feedback_zip(term):
     assert "15.5 of 20<" in pages[al] and "Bo" not in pages[al] and "7 of 20 so far" in pages[bo]
 
 
+def test_work_that_came_by_email_or_as_a_pdf_goes_back_too(term):
+    files = {moodle("Al Li", 101): term.work("A"), moodle("Cy Wu", 103, "scan.pdf"): b"%PDF"}
+    term.run("a.zip", files, listing=worksheet(*PEOPLE))
+    term.run("late", {"bo_ng.ipynb": term.work("B")})
+    term.give("Bo Ng", 1, 2)
+    term.give("Cy Wu", 3, 4)
+    term.run()
+    assert [row["Grade"] for row in term.table("upload/class.csv")] == ["", "3.00", "7.00"]
+    with zipfile.ZipFile(term.out / f"upload/feedback_{ONE}.zip") as archive:
+        assert archive.namelist() == [moodle(n, i, f"feedback_{ONE}.html") for i, n, _ in PEOPLE]
+
+
 def test_each_weeks_worksheet_keeps_its_own_set(term):
     term.run("a.zip", {moodle("Al Li", 101): term.work("One")}, listing=worksheet(*PEOPLE))
     both = {
