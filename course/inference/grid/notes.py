@@ -22,7 +22,7 @@ IMPROPER = 0.999  # distance to the power -1 has no finite integral; this allows
 DEPTH = 1e-15  # of a cell: so near its edge, any steep but finite density has levelled off
 MUCH = 0.25  # beyond this, an estimate of the lost mass is not worth quoting
 PROBES = 2.0 ** np.arange(-10, 7)  # cell widths past an end at which to look for the support
-LIMITS = (-1, 0, 1)  # where a scale, a share or a correlation has to stop
+SHARES = [(0, 1), (-1, 1)]  # the whole range of a proportion, and of a correlation
 MANY_VALUES = 10  # fewer whole numbers are a list of options, not a stretch of counts
 PRESSED = 0.1  # of the peak's probability: counts that end so high were perhaps stopped short
 
@@ -102,7 +102,7 @@ def _cut_note(result: JointGrid, end: End, lost: float) -> str:
     marginal, name = result[end.name], end.name
     share = f"roughly {percent(float(f'{lost / (1 + lost):.1g}'))}" if lost < MUCH else "much"
     side, edge = "above" if end.cell else "below", marginal.support[end.cell]
-    if edge in LIMITS:
+    if edge == 0 or marginal.support in SHARES:
         advice = f"That is as it should be if {name} cannot go past {edge:g}."
     else:
         advice = f"Widen that axis, unless {name} cannot go there."

@@ -52,6 +52,11 @@ def test_no_advice_to_widen_past_zero_or_one(model, span):
     assert "as it should be" in note and "iden" not in note
 
 
+def test_other_ends_are_not_taken_for_limits():
+    (note,) = grid(lambda x: -x * x / 2, {"x": (-1, 7)}).notes
+    assert note.endswith("below x = -1. Widen that axis, unless x cannot go there.")
+
+
 @pytest.mark.parametrize(
     ("model", "words"),
     [
