@@ -1,6 +1,8 @@
 """`course refresh`: run notebooks, and store outputs that can be read without a kernel."""
 
+import os
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -72,6 +74,9 @@ def run(notebook: NotebookNode, path: Path, timeout: int = 600) -> None:
         extra_arguments=["--HistoryManager.hist_file=:memory:", "--IPKernelApp.log_level=ERROR"],
     )
     try:
-        client.execute(cleanup_kc=True)
+        with TemporaryDirectory() as sockets:
+            if os.name != "nt":  # kernels that start together can pick the same TCP port
+                manager.transport, manager.ip = "ipc", os.path.join(sockets, "k")
+            client.execute(cleanup_kc=True)
     except CellExecutionError as error:
         raise ValueError(f"{path} raised an error, so it is left as it was.\n{error}") from None

@@ -71,7 +71,7 @@ class Menu(Control):
     def place_of(self, value: Any) -> int:
         for matches in (
             [choice is value for choice in self.stops],
-            [np.array_equal(choice, value) for choice in self.stops],
+            [_equal(choice, value) for choice in self.stops],
             [text == _name_of(value) for text in self._texts],
         ):
             if any(matches):
@@ -183,6 +183,13 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Integral):
         return int(value)
     return float(value) if isinstance(value, Real) else value
+
+
+def _equal(choice: Any, value: Any) -> bool:
+    try:
+        return np.array_equal(choice, value)
+    except TypeError:  # a distribution refuses to be an array, but is written out in full
+        return _name_of(choice) == _name_of(value)
 
 
 def _name_of(choice: Any) -> str:

@@ -113,6 +113,7 @@ def test_a_slider_of_a_billion_stops_is_not_listed():
         (lambda: [np.ones(2), np.arange(3)], ["[1. 1.]", "[0 1 2]"]),
         (lambda: {"none": np.zeros((2, 2)), "one": np.eye(2)}, ["none", "one"]),
         (lambda: [Beta(1, 1), Beta(2, 5)], ["Beta(1, 1)", "Beta(2, 5)"]),
+        (lambda: {"flat": Beta(1, 1), "low": Beta(2, 5)}, ["flat", "low"]),
         (lambda: [np.mean, np.median], ["mean", "median"]),
         (lambda: [None, 0], ["None", "0"]),
         (lambda: range(3, 5), ["3", "4"]),
