@@ -71,14 +71,16 @@
       const start = async () => {
         state.ready = false;
         refresh();
+        listComms(sessionContext.session.kernel);
         await run(sessionContext.session.kernel, ""); // which waits for Python to start
         if (!navigator.serviceWorker?.controller) await copyFiles(serviceManager.contents, panel);
         state.ready = true;
         refresh();
       };
       await sessionContext.ready;
-      await start();
       sessionContext.statusChanged.connect((_, now) => now === "restarting" && start());
+      sessionContext.kernelChanged.connect((_, { newValue }) => newValue && start());
+      await start();
       if (state.runsItself && CourseWork.untouched(context.model.toJSON())) await runLecture(panel, state);
       state.runsItself = false;
     }
@@ -111,6 +113,16 @@
     document.addEventListener("visibilitychange", () => {
       for (const { context } of shell.widgets("main")) if (context?.model.dirty) context.save();
     });
+  }
+
+  // An explorer asks the kernel which comms are open. This one never answers, so keep the list here.
+  function listComms(kernel) {
+    const comms = {};
+    kernel.iopubMessage.connect((_, { header, content }) => {
+      if (header.msg_type === "comm_open") comms[content.comm_id] = { target_name: content.target_name };
+      if (header.msg_type === "comm_close") delete comms[content.comm_id];
+    });
+    kernel.requestCommInfo = async () => ({ content: { status: "ok", comms } });
   }
 
   function run(kernel, code) {
