@@ -40,6 +40,9 @@
     configurable: true,
     set(app) {
       Object.defineProperty(window, "jupyterapp", { value: app });
+      // As in JupyterLab proper, or the notebook's shortcuts take the arrow keys from a slider.
+      const start = app.start.bind(app);
+      app.start = (options) => start({ ...options, bubblingKeydown: true });
       const tell = (message) => app.restored.then(() => app.commands.execute("apputils:notify",
         { message, type: "info", options: { autoClose: false } }));
       new CourseWork(app.serviceManager.contents, tell);
