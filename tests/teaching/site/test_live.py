@@ -48,10 +48,18 @@ def answer_the_first_problem(page):
     editor.click()
     page.keyboard.press("Control+a")
     page.keyboard.insert_text(ANSWER)
+    page.wait_for_function(
+        "text => jupyterapp.shell.currentWidget.context.model.toString().includes(text)", arg=ANSWER
+    )
 
 
 def wait_until_saved(page):
     page.wait_for_function("!jupyterapp.shell.currentWidget.context.model.dirty")
+
+
+def leave_out_python(host):
+    """For tests that need no kernel, which is most of the work of opening a page."""
+    host.replaced[host.folder / "live" / "course" / "start.py"] = host.folder / "missing"
 
 
 def text_of(page):
@@ -119,7 +127,29 @@ def test_a_set_is_checked_kept_downloaded_and_marked(host, page, tmp_path):
     assert float(earned["density"]) == 0
 
 
+def test_what_is_typed_during_a_save_is_saved_too(host, page):
+    leave_out_python(host)
+    open_notebook(page, host.url, SET)
+    page.locator(STATUS).get_by_text("Python could not start").wait_for()
+    page.evaluate(
+        """async text => {
+          const {context} = jupyterapp.shell.currentWidget;
+          const type = (_, stage) => {
+            context.saveState.disconnect(type);
+            queueMicrotask(() => context.model.cells.get(3).sharedModel.setSource(text));
+          };
+          context.saveState.connect(type);
+          await context.save();
+        }""",
+        ANSWER,
+    )
+    wait_until_saved(page)
+    page.reload()
+    assert ANSWER in text_of(page)
+
+
 def test_a_new_release_updates_what_is_untouched_and_keeps_the_rest(host, page, tmp_path):
+    leave_out_python(host)
     open_notebook(page, host.url, LECTURE)
     text_of(page)
     page.evaluate("jupyterapp.shell.currentWidget.context.save()")

@@ -69,14 +69,14 @@
       states.set(panel, state);
       const { context, sessionContext } = panel;
       await context.ready;
+      noticeTypingDuringSave(context);
       // A lecture that the student has changed may hang, and nothing can interrupt it here.
       state.runsItself = context.path.startsWith("lectures/") && CourseWork.untouched(context.model.toJSON());
       const start = async () => {
         state.ready = false;
         refresh();
-        listComms(sessionContext.session.kernel);
+        if (!navigator.serviceWorker) await copyFiles(serviceManager.contents, panel);
         await run(sessionContext.session.kernel, ""); // which waits for Python to start
-        if (!navigator.serviceWorker?.controller) await copyFiles(serviceManager.contents, panel);
         state.ready = true;
         refresh();
       };
@@ -118,14 +118,14 @@
     });
   }
 
-  // An explorer asks the kernel which comms are open. This one never answers, so keep the list here.
-  function listComms(kernel) {
-    const comms = {};
-    kernel.iopubMessage.connect((_, { header, content }) => {
-      if (header.msg_type === "comm_open") comms[content.comm_id] = { target_name: content.target_name };
-      if (header.msg_type === "comm_close") delete comms[content.comm_id];
+  // JupyterLab calls a notebook saved even if it changed while the save was under way.
+  function noticeTypingDuringSave(context) {
+    let changed = false;
+    context.model.contentChanged.connect(() => (changed = true));
+    context.saveState.connect((_, stage) => {
+      if (stage === "started") changed = false;
+      if (stage === "completed" && changed) context.model.dirty = true;
     });
-    kernel.requestCommInfo = async () => ({ content: { status: "ok", comms } });
   }
 
   function run(kernel, code) {
@@ -165,6 +165,7 @@
 
   // Python reads files through a service worker, which browsers allow only on https and localhost.
   // Elsewhere, as on a classroom's own network, it is sent a copy of each file and each upload.
+  // These requests wait in the kernel's queue while it starts, ahead of any cell.
   async function copyFiles(contents, { context, sessionContext }) {
     const kernel = sessionContext.session.kernel;
     const quoted = (path) => `__import__("pathlib").Path(${JSON.stringify(`/files/${path}`)})`;
@@ -172,16 +173,16 @@
       if (path.endsWith(".ipynb")) return;
       const { type, format, content } = await contents.get(path, { content: true });
       if (type === "directory") {
-        await run(kernel, `${quoted(path)}.mkdir(parents=True, exist_ok=True);`);
+        run(kernel, `${quoted(path)}.mkdir(parents=True, exist_ok=True);`);
         for (const child of content) await copy(child.path);
       } else {
         const text = JSON.stringify(format === "json" ? JSON.stringify(content) : content);
         const bytes = format === "base64" ? `__import__("base64").b64decode(${text})` : `${text}.encode()`;
-        await run(kernel, `${quoted(path)}.write_bytes(${bytes});`);
+        run(kernel, `${quoted(path)}.write_bytes(${bytes});`);
       }
     }
     await copy("");
-    await run(kernel, `__import__("os").chdir(${quoted(context.path)}.parent)`);
+    run(kernel, `__import__("os").chdir(${quoted(context.path)}.parent)`);
     contents.fileChanged.connect((_, { newValue }) => {
       if (newValue?.path && !kernel.isDisposed) copy(newValue.path);
     });
