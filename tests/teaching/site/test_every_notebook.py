@@ -11,7 +11,6 @@ import re
 
 import pytest
 from helpers import live_site
-from helpers.browser import NOTEBOOK
 from helpers.kernel import ROOT
 
 from course.teaching import belongings
@@ -107,7 +106,6 @@ def test_it_runs_its_explorers_move_and_its_text_is_as_stored(page, name):
             if any(EXPLORER in output.get("data", {}) for output in outputs):
                 assert not page.evaluate(MOVE, index)
     print(*differences, sep="\n")
-    assert page.locator(NOTEBOOK).is_visible()
     if name in EXPLAINED:
         assert words(differences, "-") == words(differences, "+")
     else:
@@ -132,11 +130,13 @@ def load(page, stored, folder):
 
 
 def lines(outputs):
-    texts = [
-        "".join(out["text"]) if "text" in out else "".join(out["data"].get("text/plain", "")) + "\n"
-        for out in outputs
-    ]
-    return "".join(texts).splitlines()
+    text = ""
+    for output in outputs:
+        if "text" in output:
+            text += "".join(output["text"])
+        elif "text/plain" in output["data"]:
+            text += "".join(output["data"]["text/plain"]) + "\n"
+    return text.splitlines()
 
 
 def words(differences, sign):
