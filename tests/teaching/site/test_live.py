@@ -117,7 +117,7 @@ def test_a_set_is_checked_kept_downloaded_and_marked(host, page, tmp_path):
 
     wait_until_ready(page)
     page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
-    page.locator(f"{NOTEBOOK} .jp-OutputArea", has_text="✓").first.wait_for()
+    page.locator(f"{NOTEBOOK} .jp-OutputArea", has_text="✓").first.wait_for(state="attached")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download this notebook").click()
     download.value.save_as(tmp_path / "in" / "ada" / download.value.suggested_filename)
