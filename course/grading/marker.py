@@ -5,7 +5,7 @@ import json
 import sys
 import tempfile
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import metadata
@@ -25,8 +25,10 @@ BAR = 30  # characters
 MARKING_CODE = (
     "grading/running/*.py",
     "grading/likeness.py",
-    "teaching/check*.py",
     "teaching/checking/*.py",
+    "teaching/check.py",
+    "teaching/masters.py",
+    "teaching/names.py",
 )
 
 
@@ -73,13 +75,7 @@ class Marker:
             launcher = Launcher(self._limits, self._private, Path(scratch))
             pool = ThreadPoolExecutor(files.cores())
             try:
-                names = sorted({version.file.set for version in waiting.values()})
-                ready = {name: pool.submit(self._key, name, launcher) for name in names}
-                key_for = {name: job.result() for name, job in ready.items()}
-                jobs = [
-                    pool.submit(self._mark, version, key_for[version.file.set], launcher)
-                    for version in waiting.values()
-                ]
+                jobs = self._submit(list(waiting.values()), pool, launcher)
                 for done, job in enumerate(as_completed(jobs), start=1):
                     job.result()
                     _show_progress(done, len(jobs))
@@ -88,21 +84,32 @@ class Marker:
                 pool.shutdown(cancel_futures=True)
         self.count += len(waiting)
 
-    def _key(self, name: str, launcher: Launcher) -> keys.Key:
+    def _submit(
+        self, versions: list[Version], pool: ThreadPoolExecutor, launcher: Launcher
+    ) -> list[Future[None]]:
+        names = sorted({version.file.set for version in versions})
+        prepared = {name: pool.submit(keys.prepare, self._sets[name], launcher) for name in names}
+        key_for = {name: job.result() for name, job in prepared.items()}
+        proofs = {name: pool.submit(self._prove, key_for[name], launcher) for name in names}
+        return [
+            pool.submit(self._mark, v, key_for[v.file.set], proofs[v.file.set], launcher)
+            for v in versions
+        ]
+
+    def _prove(self, key: keys.Key, launcher: Launcher) -> None:
         """A master with a wrong test would give the whole class wrong marks, so it is tried."""
-        key, proved = (
-            keys.prepare(self._sets[name], launcher),
-            self._results / self._master_hash(name),
-        )
+        proved = self._results / self._master_hash(key.master.name)
         if not proved.exists():
             prove(key, launcher)
             files.write(proved, b"")
-        return key
 
-    def _mark(self, version: Version, key: keys.Key, launcher: Launcher) -> None:
+    def _mark(
+        self, version: Version, key: keys.Key, proof: Future[None], launcher: Launcher
+    ) -> None:
         cells = self.cells(version)
         own_files = {path: self.store / entry.digest for path, entry in version.own_files.items()}
         result = mark(key, cells, launcher, own_files)
+        proof.result()  # nothing is kept from a master that fails it
         prints = json.dumps(likeness.prints(key.master, cells, result)).encode()
         files.write(self._results / self._name(version), prints + b"\n" + result.dump())
 
