@@ -14,6 +14,9 @@ from course.probability.layout import Layout
 from course.support.checks import Array
 
 MAX_MISSED = 0.005  # of the mass: as much as the Monte Carlo error of a probability in a good run
+SMALL_GAP = 1e-6  # as a share of the posterior's span: so near a bound, only a power is left
+CLEAR_OF_ROUNDING = 16  # floats between a bound and the nearest point tried
+CLEAR_OF_UNDERFLOW = 1e-60  # beside zero, since the model may take squares and cubes
 LEAST_POWER = 1e-4  # rounding cannot tell a smaller power from zero
 MAX_INFLATION = 1.03  # of an sd by a burn-in: its Monte Carlo error at an ESS of 500
 OUTERMOST = 0.05  # the share of the draws that stands for a tail
@@ -23,30 +26,24 @@ MIRRORED = 40  # how many of those to try beyond the edge
 def at_bounds(model: Model, values: Array) -> list[str]:
     """A spike at a bound that holds infinite mass, or holds mass nearer to it than floats go.
 
-    Beside a bound, a density goes as gap^(power - 1). Two points give the power, and then the
-    mass within a gap is gap × density / power.
+    Beside a bound, the mass within a gap goes as gap^power. Two points give the power, and then
+    the share of draws in one small gap gives the share in any smaller one.
     """
     draws = values.reshape(-1, values.shape[-1])
     for j, side in np.argwhere(np.isfinite(model.bounds)):
         bound, inwards = model.bounds[j, side], 1 - 2 * side
         gaps = np.abs(draws[:, j] - bound)
-        last_gap = math.ulp(bound)
-        # Near a bound at zero, stop well before the model's own squares and cubes underflow.
-        near = max(16 * last_gap, 1e-60 * gaps.max())
-        if near > 1e-6 * gaps.max():  # there are too few floats here to see a power in
+        small, last = SMALL_GAP * gaps.max(), math.ulp(bound)
+        near = max(CLEAR_OF_ROUNDING * last, CLEAR_OF_UNDERFLOW * gaps.max())
+        points = np.tile(draws[gaps.argmax()], (2, 1))
+        points[:, j] = bound + inwards * near * np.array([1, CLEAR_OF_ROUNDING**2])
+        power = 1 + np.diff(forgiving(model, points))[0] / math.log(CLEAR_OF_ROUNDING**2)
+        if near > small or not np.isfinite(power):  # too few floats here, or no density
             continue
-        points = np.tile(draws[gaps.argmax()], (3, 1))
-        points[:, j] = bound + inwards * np.array([near, 256 * near, np.median(gaps)])
-        log_gaps = np.log(np.abs(points[:, j] - bound))
-        logs = forgiving(model, points) + log_gaps  # the mass for each e-fold of the gap
-        power = (logs[1] - logs[0]) / (log_gaps[1] - log_gaps[0])
         where = f"{model.layout.labels[j]} = {bound:g}"
-        if not np.isfinite(logs).all():
-            continue
         if power < LEAST_POWER:
             return [f"the posterior is improper, with infinite mass beside {where}"]
-        lost = np.exp(logs[0] - logs[2] + power * (math.log(last_gap) - log_gaps[0])) / power
-        if lost > MAX_MISSED * math.sqrt(2 * math.pi) * np.log(gaps).std() > 0:
+        if np.mean(gaps < small) * np.exp(power * (np.log(last) - np.log(small))) > MAX_MISSED:
             return [f"some mass is nearer to {where} than floats can go: use a log or a logit"]
     return []
 

@@ -13,7 +13,7 @@ from course.inference.sampling.adaptive.t_mixture import Bell, Mixture
 from course.inference.sampling.unbounded import Unbounded
 from course.support.checks import Array
 
-FEW, MANY = 2, 30  # parameters: few need no climb, and for many a climb costs too much
+MANY = 30  # parameters, beyond which climbing and fitting cost more than Hamiltonian steps do
 HOPELESS, POOR, FAIR, GOOD = 0.05, 0.1, 0.3, 0.65  # efficiencies; a t on a Gaussian reaches 0.7-0.9
 ROUNDS, PATIENCE = 30, 3  # of refitting: in all, and with no gain
 GAIN = 1.1  # a smaller rise in efficiency may be chance
@@ -35,7 +35,7 @@ def fit_proposal(target: Unbounded, rng: np.random.Generator) -> Fit:
     fit = Fit(Mixture.of(first), 0)
     if len(target.start) > MANY:
         return fit
-    if near and len(target.start) <= FEW:
+    if near and target.model.takes_batches:  # then draws are cheaper than a climb
         fit = _adapt(target, fit.proposal, rng)
     if fit.efficiency < POOR:  # far away, or on a thin ridge: climbing is quicker than drifting
         peak, rounded = climb(target, target.start)

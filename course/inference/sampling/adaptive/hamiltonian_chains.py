@@ -12,6 +12,7 @@ import numpy as np
 from course.inference.laplace.derivatives import gradient
 from course.inference.sampling import warm_up
 from course.inference.sampling.adaptive.independence_chains import CHAINS
+from course.inference.sampling.adaptive.mode_search import climb
 from course.inference.sampling.adaptive.t_mixture import Bell
 from course.inference.sampling.hamiltonian import Puck
 from course.inference.sampling.unbounded import Unbounded, forgiving
@@ -19,6 +20,7 @@ from course.support.checks import Array
 from course.support.progress import track
 
 STAGE, MAX_STAGES = 20, 40  # moves of each chain between fits of the ball, on the way uphill
+FAR_OFF = 2  # stages of steady rising, after which a climb to any rounded peak is quicker
 LAST_STAGES = 40, 60  # and moves between fits once the chains have arrived
 AIM = 0.85  # the share of moves to accept
 TRAVEL = 2  # the length of a trajectory, in sds: a little over a quarter of a swing
@@ -42,10 +44,12 @@ class Sliders:
         u = np.tile(
             bell.centre if np.isfinite(target(bell.centre[None])) else target.start, (CHAINS, 1)
         )
-        for _ in range(MAX_STAGES):
+        for stage in range(MAX_STAGES):
             before, u = u, self._refit(u, STAGE)
             if np.median(target(u) - target(before)) < math.sqrt(u.shape[1]):  # it varies so much
                 break
+            if stage == FAR_OFF and (climbed := climb(target, u[0]))[1]:
+                self._bell, u = climbed[0], np.tile(climbed[0].centre, (CHAINS, 1))
         for moves in LAST_STAGES:
             u = self._refit(u, moves)
         self._tune(target.checked, u, LAST_STAGES[-1])

@@ -22,6 +22,8 @@ __all__ = ["ConvergenceWarning", "mcmc"]
 MAX_PARAMETERS = 100
 MIN_EFFICIENCY = 0.01  # effective draws for each draw; any fewer, and Hamiltonian steps are quicker
 FEWEST_DRAWS, PATIENCE = 100, 100_000  # the least that max_draws can be, and is by default
+FIRST_TRY = 3  # the first proposal gets a third of max_draws to prove itself
+SLOW = 20  # draws for each effective one; a quicker run that fell short only needed more draws
 SNUG = 0.6  # a proposal as efficient as this leaves no room for a funnel
 MARGIN = 1.12  # an ESS is uncertain by about this factor, so aim beyond the goal
 MAX_GROWTH = 4  # of the chains between looks, so that a hopeless run is seen early
@@ -76,16 +78,17 @@ def _sample(target: Unbounded, ess: float, limit: int, rng: np.random.Generator)
     fit = fit_proposal(target, rng)
     sure = fit.modes > 1 or fit.efficiency > SNUG
     if sure or (fit.efficiency > MIN_EFFICIENCY and not hides_a_funnel(target, fit.proposal, rng)):
-        result, slow = _run(Jumpers(target, fit, rng), ess, limit)
-        if slow:  # the proposal has a blind spot: mend it, and keep none of those draws
-            result, slow = _run(Jumpers(target, enriched(target, fit, rng), rng), ess, limit)
-        if not slow or fit.modes > 1:  # only jumps can cross a valley
+        result, short = _run(Jumpers(target, fit, rng), ess, limit // FIRST_TRY)
+        if short:  # the proposal may have a blind spot: mend it, and keep none of those draws
+            result, short = _run(Jumpers(target, enriched(target, fit, rng), rng), ess, limit)
+        slow = result.values[..., 0].size > SLOW * _least_bulk(result.health)
+        if not (short and slow) or fit.modes > 1:  # only jumps can cross a valley
             return result
     return _run(Sliders(target, fit.proposal.bells[0], rng), ess, limit)[0]
 
 
 def _run(engine: Jumpers | Sliders, ess: float, limit: int) -> tuple[Chains, bool]:
-    """Lengthen the chains until they will do, or never will. Say too if slowness was the cause."""
+    """Lengthen the chains until they will do, or never will. Say too if they only fell short."""
     model = engine.target.model
     values = np.empty((CHAINS, 0, len(model.start)))
     length = min(math.ceil(max(ess, 3 * MIN_ESS) * engine.first_guess / CHAINS), limit)
@@ -93,7 +96,7 @@ def _run(engine: Jumpers | Sliders, ess: float, limit: int) -> tuple[Chains, boo
         more, _ = engine.target.bounded(engine.advance(length - values.shape[1]))
         values = np.concatenate([values, more], axis=1)
         health = Health.of_each(model.layout, values)
-        bulk = np.nan_to_num([each.ess_bulk for each in health.values()]).min()
+        bulk = _least_bulk(health)
         faults = engine.faults + blind_spots.at_bounds(model, values)
         if np.abs(values).max() > ASTRONOMICAL:
             faults = ["some draws are astronomically large, as if the posterior is improper"]
@@ -102,11 +105,15 @@ def _run(engine: Jumpers | Sliders, ess: float, limit: int) -> tuple[Chains, boo
         if faults or passed or hopeless or length == limit:
             break
         length = min(math.ceil(length * np.clip(MARGIN * ess / bulk, MARGIN, MAX_GROWTH)), limit)
-    slow = not faults and not passed and bulk < 2 * MIN_EFFICIENCY * length * CHAINS
-    if bulk < ess and not faults:
+    short = not (faults or passed)
+    if short and bulk < ess:
         faults = [f"a bulk ESS is short of {ess:,.0f} after {length * CHAINS:,} draws"]
     moved = np.mean(values[:, 1:, 0] != values[:, :-1, 0])
-    return Chains(model.layout, values, model.bounds, ADVICE, faults, moved, health=health), slow
+    return Chains(model.layout, values, model.bounds, ADVICE, faults, moved, health=health), short
+
+
+def _least_bulk(health: dict[str, Health]) -> float:
+    return np.nan_to_num([each.ess_bulk for each in health.values()]).min()
 
 
 def _longest_chain(d: int, ess: float, max_draws: int | None) -> int:

@@ -11,13 +11,15 @@ from course.support.checks import Array
 
 LEAST_BEND = 1e-3  # over a step: along a straight slope there is none to give a width
 GENEROUS, NEAR = 1.5, 15  # a first bell's width, and how far a refit can move it, in sds
-ROUGHLY, ROUNDS = 0.003, 20  # a climb ends within so many sds of its peak, or after so many rounds
+ROUGHLY, ROUNDS = 0.001, 20  # a climb ends within so many sds of its peak, or after so many rounds
 SCOUTS, FREE_SCOUTS = 2000, 250  # if any parameter has a box to search, and if none has
 LOG_REACH = 1, 6  # with no box, scouts go from 3 to 400 sds out
 APPROACH = 0.02  # the share of the way to a mode that shows whether it begins downhill
 MAX_MODES, MAX_MISSES = 12, 2  # climbs that end on a new mode, and on a known one
 NEGLIGIBLE = 15  # a mode whose log mass is so much below the first one's
-SWEEPS, LEAST_RISE = 8, 0.1  # up a funnel
+SWEEPS, LEAST_RISE = 8, 0.1  # on the way uphill
+SURPRISE = 2  # a typical draw is d / 2 below its peak, and the best one never this much further
+WAYPOINTS = 33  # on the line between two modes
 
 
 def measure(target: Unbounded, u: Array) -> tuple[Bell, bool]:
@@ -32,6 +34,8 @@ def measure(target: Unbounded, u: Array) -> tuple[Bell, bool]:
 def climb(target: Unbounded, start: Array) -> tuple[Bell, bool]:
     """A bell where the climb from `start` ends, and whether that is on a rounded peak."""
     peak = find_peak(target, start, ROUGHLY, ROUNDS)
+    if not peak.rounded:  # from far away, a rough climb can stall on the very top
+        peak = find_peak(target, peak.point, ROUGHLY, 2)
     bell = Bell.along(peak.point, peak.axes) if peak.rounded else measure(target, peak.point)[0]
     return bell, peak.rounded
 
@@ -60,8 +64,10 @@ def other_modes(target: Unbounded, first: Bell, rng: np.random.Generator) -> lis
         scouts, heights = scouts[cut_off], heights[cut_off]
         if not len(scouts):
             break
-        peak, _ = climb(target, scouts[heights.argmax()])
-        if all(_valley_between(target, peak.centre, bell.centre) for bell in known):
+        top = _ascend(target, first, scouts[heights.argmax()])  # most often, to a known mode
+        if _apart(target, top, known) and _apart(
+            target, (peak := climb(target, top)[0]).centre, known
+        ):
             known.append(peak)
         else:
             misses += 1
@@ -80,15 +86,27 @@ def hides_a_funnel(target: Unbounded, proposal: Mixture, rng: np.random.Generato
     """
     draws = proposal.sample(FREE_SCOUTS, rng)
     heights = np.fmax(target(draws), -np.inf)
-    u, height, steps = draws[heights.argmax()], heights.max(), proposal.bells[0].widths
+    top = _ascend(
+        target, Bell(draws[0], np.diag(proposal.bells[0].widths)), draws[heights.argmax()]
+    )
+    return bool(target(top[None]) > heights.max() + len(top) / 2 + SURPRISE)
+
+
+def _ascend(target: Unbounded, bell: Bell, u: Array) -> Array:
+    """Go uphill from u along each of the bell's axes in turn. It needs no rounded top."""
+
+    def f(z: Array) -> Array:
+        return target(bell.place(z))
+
+    z, steps = bell.whiten(u[None])[0], np.ones(len(u))
     for _ in range(SWEEPS):
-        u, steps, _ = sweep(target, u, steps)
-        before, height = height, target(u[None])[0]
-        if height < before + LEAST_RISE:
+        before, (z, steps, _) = z, sweep(f, z, steps)
+        if np.ptp(f(np.array([before, z]))) < LEAST_RISE:
             break
-    return bool(height - heights.max() > len(u) / 2 + 2)  # a typical draw is d / 2 below a peak
+    return bell.place(z)
 
 
-def _valley_between(target: Unbounded, a: Array, b: Array) -> bool:
-    heights = target(np.linspace(a, b, 33))
-    return not np.all(heights > min(heights[0], heights[-1]) - 1)
+def _apart(target: Unbounded, u: Array, known: list[Bell]) -> bool:
+    """Whether a valley, 1 deep in log density, lies between u and every known mode."""
+    paths = (target(np.linspace(u, bell.centre, WAYPOINTS)) for bell in known)
+    return not any(np.all(heights > min(heights[0], heights[-1]) - 1) for heights in paths)
