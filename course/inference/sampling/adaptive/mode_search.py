@@ -34,8 +34,6 @@ def measure(target: Unbounded, u: Array) -> tuple[Bell, bool]:
 def climb(target: Unbounded, start: Array) -> tuple[Bell, bool]:
     """A bell where the climb from `start` ends, and whether that is on a rounded peak."""
     peak = find_peak(target, start, ROUGHLY, ROUNDS)
-    if not peak.rounded:  # from far away, a rough climb can stall on the very top
-        peak = find_peak(target, peak.point, ROUGHLY, 2)
     bell = Bell.along(peak.point, peak.axes) if peak.rounded else measure(target, peak.point)[0]
     return bell, peak.rounded
 

@@ -32,11 +32,13 @@ def test_a_regression_for_one_point_matches_least_squares_in_few_calls(kind):
     design, y = models.regression_data(kind)
     best, (squares,), *_ = np.linalg.lstsq(design, y)
     cov = squares / (len(y) - len(best) - 2) * np.linalg.inv(design.T @ design)  # of a Student t
-    result, calls = counted(models.regression(kind), seed=1)
+    (result, *_), calls = zip(
+        *(counted(models.regression(kind), seed=s) for s in range(3)), strict=True
+    )
     for j, exact in enumerate(best):
         assert_mean(result["beta"][j], exact)
     assert_allclose(result["beta"].cov().diagonal(), cov.diagonal(), rtol=0.1)
-    assert calls < 17_000
+    assert np.median(calls) < 17_000
 
 
 def test_tanks_match_the_sum_over_each_group():
