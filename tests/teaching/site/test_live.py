@@ -122,7 +122,7 @@ def test_a_set_is_checked_kept_downloaded_and_marked(host, page, tmp_path):
         page.get_by_role("button", name="Download this notebook").click()
     download.value.save_as(tmp_path / "in" / "ada" / download.value.suggested_filename)
     assert classroom.grade(tmp_path / "in", tmp_path / "marks") == 0
-    earned = {row["problem"]: row["mark"] for row in classroom.marks(tmp_path / "marks")}
+    (earned,) = classroom.marks(tmp_path / "marks")
     assert float(earned["next-flip"]) == classroom.POINTS["next-flip"]
     assert float(earned["density"]) == 0
 
