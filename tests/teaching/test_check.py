@@ -168,6 +168,7 @@ def verdict(answer, test):
         ("numpy.mean", "", "np.mean([0, x])", "mean"),
         ("numpy.mean", "", "np.array([0, x]).sum() / 2", ""),
         ("math", "from math import sqrt", "sqrt(x)", "sqrt"),
+        ("colorsys", "", "__import__('colorsys').rgb_to_yiq(2, 2, 2)[0]", "from colorsys"),
         ("max", "", "max(x / 2, 0)", "max"),
         ("scipy.special", "from scipy import special", "special.cbrt(2 * x)", "special"),
         ("scipy.stats.norm", "from scipy import stats", "stats.norm(2, x).mean()", "norm"),

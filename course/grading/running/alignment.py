@@ -210,9 +210,8 @@ class Alignment:
         if place is None or self._roles[place] == "answer":
             return True
         if self._roles[place] == "test":
-            return bool(
-                defined_in(self.cells[i]["source"]) - defined_in(self.master.released[place])
-            )
+            source = self.cells[i]["source"]
+            return bool(defined_in(source) - names.used(source))  # a test uses its own helpers
         theirs = iter(re.findall(r"\w+", self.cells[i]["source"]))
         return all(word in theirs for word in re.findall(r"\w+", self.master.released[place]))
 

@@ -82,7 +82,7 @@ class Trial:
                 )
         for mistake, value in self.mistakes.items():
             if self._is(attempt.value, value):
-                return f"{gave}: {mistake.rstrip('.')}."
+                return f"{gave}: {_closed(mistake)}"
         if self.choices and not self._is_offered(attempt.value):
             return f"{gave}, but the choices are {', '.join(map(brief, self.choices))}."
         if self.choices:
@@ -103,7 +103,7 @@ class Trial:
         reason = self.reasons.get(attempt.error) or "working it out yourself is the point here"
         return (
             f"✗ {self.call.name} uses {used}, which this problem asks you to do without: "
-            f"{reason.rstrip('.')}. It is still a good way to test your answer, in another cell."
+            f"{_closed(reason)} It is still a good way to test your answer, in another cell."
         )
 
 
@@ -184,6 +184,10 @@ def _arguments(case: Case) -> tuple[Any, ...]:
     if not isinstance(case.given, Iterable):
         raise TypeError(f"a Case's arguments are a tuple: write ({brief(case.given)},)")
     return tuple(case.given)
+
+
+def _closed(words: str) -> str:
+    return words if words.endswith((".", "?", "!")) else f"{words}."
 
 
 def _chosen(value: Any) -> Iterable[Any]:

@@ -9,8 +9,9 @@ import inspect
 import pkgutil
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from types import CodeType, FrameType
+from contextlib import contextmanager, suppress
+from importlib.util import find_spec
+from types import CodeType, FrameType, ModuleType
 from typing import Any
 
 
@@ -20,7 +21,7 @@ class Forbidden:
     def __init__(self, name: str) -> None:
         self.name, self.short = name, name.rpartition(".")[2]
         try:
-            self.target = getattr(builtins, name, None) or pkgutil.resolve_name(name)
+            self.target = getattr(builtins, name, None) or _resolved(name)
         except (ValueError, ImportError, AttributeError):
             raise ValueError(
                 f"forbid names {name!r}, which cannot be found; "
@@ -97,6 +98,14 @@ def watching(names: Iterable[str], notebook: dict[str, Any]) -> Iterator[dict[st
         yield used
     finally:
         sys.setprofile(before)
+
+
+def _resolved(name: str) -> Any:
+    """What a dotted name means. A module that nobody has imported yet is not worth its seconds."""
+    with suppress(ImportError, AttributeError):
+        if name not in sys.modules and find_spec(name):
+            return ModuleType(name)
+    return pkgutil.resolve_name(name)
 
 
 def _in_python(function: Any) -> bool:

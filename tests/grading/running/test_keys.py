@@ -158,7 +158,8 @@ def test_a_bad_master_is_refused_by_name(tmp_path, launcher, test, words):
 
 
 def test_right_work_on_an_earlier_wording_is_never_a_zero(tmp_path, launcher):
-    old = master(tmp_path / "old", VISIBLE)
+    with_helper = 'def same(x): return x\ncheck("odds", Case((0.2,), 0.25), ask=same)'
+    old = master(tmp_path / "old", with_helper)
     percent = ODDS.replace("(p)", "(p, scale)").replace("1 - p", "scale - p")
     new = master(tmp_path, 'check("odds", Case((20, 100), 0.25))', percent, question="In percent.")
     key = prepare(new, launcher)
