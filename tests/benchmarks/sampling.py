@@ -1,21 +1,30 @@
 """Time from a model's definition to a bulk ESS of 4,000 and R-hat under 1.01, as ArviZ judges.
 
-    python tests/benchmarks/sampling.py [--peers emcee,pymc,nutpie] [MODEL ...]
+    python tests/benchmarks/sampling.py [--peers emcee,pymc,nutpie] [--seeds N] [MODEL or GROUP ...]
 
-Our time includes tuning and diagnostics, and is the median over 11 seeds. Each peer gets two
+The groups are small, untuned, regressions and hierarchies, and all four run by default. The
+hierarchies written for one point at a time take minutes, so they run only when named.
+
+Our time includes tuning and diagnostics, and is the median over the seeds. Each peer gets two
 favours: its diagnostics are not timed, and its run is the shortest on a ladder that proves long
-enough. PyMC and nutpie have run the model before, so their compilation caches are warm. The last
-column is nutpie's sampling alone, from a compiled model held in memory.
+enough. PyMC and nutpie have run the model before, so their compilation caches are warm, except in
+nutpie's first fit, which is timed for the hierarchies from an empty cache. The last column is
+nutpie's sampling alone, from a compiled model held in memory.
 """
 
 import argparse
 import logging
+import multiprocessing
 import sys
+import tempfile
 import time
 import warnings
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pytest
 from arviz_stats.base import array_stats
 from scipy import stats
 
@@ -57,17 +66,32 @@ def one_point():
     return log_density, {"mu": 0, "sigma": 1}, {"sigma": (0, None)}
 
 
+def for_one_point(build):
+    log_density, start, bounds = build()
+    return lambda **point: float(log_density(**point)), start, bounds
+
+
+GROUPS = {
+    "small": ["coin", "two_unknowns", "gaussian", "bioassay", "schools"],
+    "untuned": ["newcomb", "logistic", "one_point", "many_data"],
+    "regressions": ["interaction", "correlated", "autoregression"],  # one point at a time
+    "hierarchies": ["tanks", "litters"],
+}
 MODELS = {
     "coin": models.coin,
     "two_unknowns": models.two_unknowns,
     "gaussian": models.gaussian,
     "bioassay": models.bioassay,
     "schools": models.schools,
-    # The sampler was not tuned on these.
     "newcomb": lambda: robust(NEWCOMB),
     "logistic": logistic,
     "one_point": one_point,
     "many_data": lambda: robust(MANY),
+    **{name: partial(models.regression, name) for name in GROUPS["regressions"]},
+    "tanks": models.tanks,
+    "litters": models.litters,
+    "tanks_one_point": partial(for_one_point, models.tanks),
+    "litters_one_point": partial(for_one_point, models.litters),
 }
 
 
@@ -94,6 +118,19 @@ def in_pymc(name):
             pm.Normal("y", theta, models.SCHOOLS.se, observed=models.SCHOOLS.effect)
         elif name == "logistic":
             pm.Bernoulli("y", logit_p=DESIGN @ pm.Normal("beta", 0, 5, shape=5), observed=OUTCOMES)
+        elif name in GROUPS["regressions"]:
+            design, y = models.regression_data(name)
+            mean = design @ pm.Flat("beta", shape=design.shape[1])
+            pm.Normal("y", mean, pm.math.exp(pm.Flat("log_sigma")), observed=y)
+        elif name.startswith("tanks"):
+            y, n = models.counts_in_groups("tanks")
+            a = pm.Normal("a", pm.Normal("m", 0, 1.5), pm.Exponential("s", 1), shape=len(y))
+            pm.Binomial("y", n, logit_p=a, observed=y)
+        elif name.startswith("litters"):
+            y, n = models.counts_in_groups("litters")
+            a, b = pm.HalfFlat("a"), pm.HalfFlat("b")
+            pm.Potential("prior", -2.5 * pm.math.log(a + b))
+            pm.Binomial("y", n, pm.Beta("t", a, b, shape=len(y)), observed=y)
         else:
             y = MANY if name == "many_data" else NEWCOMB
             pm.StudentT("y", nu=4, mu=pm.Flat("mu"), sigma=pm.HalfFlat("sigma"), observed=y)
@@ -114,8 +151,12 @@ def timed(run, *args):
     return time.perf_counter() - start, result
 
 
-def ours(name):
-    runs = [timed(lambda seed: mcmc(*MODELS[name](), seed=seed), seed) for seed in range(11)]
+def is_large(name):
+    return name.startswith(tuple(GROUPS["hierarchies"]))
+
+
+def ours(name, seeds):
+    runs = [timed(lambda seed: mcmc(*MODELS[name](), seed=seed), seed) for seed in range(seeds)]
     assert all(result.converged and good_enough(result.values) for _, result in runs)
     return [np.median([seconds for seconds, _ in runs])]
 
@@ -125,7 +166,7 @@ def with_emcee(name):
 
     log_density, start, bounds = MODELS[name]()
     model = Model(log_density, start, bounds)
-    batch = name != "one_point"
+    batch = name not in ["one_point", *GROUPS["regressions"]]
 
     def log_prob(x):
         inside = ((x > model.low) & (x < model.high)).all(axis=-1)
@@ -143,14 +184,14 @@ def with_emcee(name):
 
 
 def shortest(run, model):
-    """The time of the first run on the ladder that is good enough, as the best of two."""
+    """The first run on the ladder that is good enough: its time (best of two) and its draws."""
     run(100)
     for draws in LADDER:
         seconds, trace = timed(run, draws)
         arrays = [trace.posterior[rv.name].values for rv in model.free_RVs]
         if good_enough(np.dstack([a.reshape(*a.shape[:2], -1) for a in arrays])):
             break
-    return min(seconds, timed(run, draws)[0])
+    return min(seconds, timed(run, draws)[0]), draws
 
 
 def with_pymc(name):
@@ -164,37 +205,67 @@ def with_pymc(name):
         }
         return pm.sample(draws, chains=4, random_seed=1, model=in_pymc(name), **options)
 
-    return [shortest(run, in_pymc(name))]
+    return [shortest(run, in_pymc(name))[0]]
+
+
+def nutpie_fit(name, draws, compiled=None):
+    import nutpie
+
+    compiled = compiled or nutpie.compile_pymc_model(in_pymc(name))
+    return nutpie.sample(compiled, draws=draws, chains=4, seed=1, progress_bar=False)
+
+
+def timed_after_imports(name, draws):
+    import nutpie  # noqa: F401
+    import pymc  # noqa: F401
+
+    return timed(nutpie_fit, name, draws)[0]
+
+
+def first_fit(name, draws):
+    """nutpie's time in a new process, with nothing in its caches."""
+    with tempfile.TemporaryDirectory() as cache, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTENSOR_FLAGS", f"base_compiledir={cache}")
+        patch.setenv("NUMBA_CACHE_DIR", cache)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            return pool.submit(timed_after_imports, name, draws).result()
 
 
 def with_nutpie(name):
     import nutpie
 
-    def sample(compiled, draws):
-        return nutpie.sample(compiled, draws=draws, chains=4, seed=1, progress_bar=False)
-
-    model = in_pymc(name)
-    compiled = nutpie.compile_pymc_model(model)
-    whole = shortest(lambda draws: sample(nutpie.compile_pymc_model(in_pymc(name)), draws), model)
-    return [whole, shortest(lambda draws: sample(compiled, draws), model)]
+    whole, draws = shortest(partial(nutpie_fit, name), in_pymc(name))
+    compiled = nutpie.compile_pymc_model(in_pymc(name))
+    sampling = min(timed(nutpie_fit, name, draws, compiled)[0] for _ in range(2))
+    return [whole, first_fit(name, draws) if is_large(name) else None, sampling]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("models", nargs="*", default=list(MODELS))
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("models", nargs="*", default=list(GROUPS), help=", ".join(MODELS))
     parser.add_argument("--peers", default="emcee,pymc,nutpie")
+    parser.add_argument("--seeds", type=int, help="11 by default, and 1 for a hierarchy")
     options = parser.parse_args()
+    names = [name for given in options.models for name in GROUPS.get(given, [given])]
+    if unknown := set(names) - set(MODELS):
+        parser.error(f"there is no model or group called {', '.join(unknown)}")
     warnings.simplefilter("ignore")
     logging.disable(logging.ERROR)
     peers = [peer for peer in ("emcee", "pymc", "nutpie") if peer in options.peers]
-    columns = ["ours", *peers, *["its sampling"] * ("nutpie" in peers)]
-    print(f"{'seconds':14}" + "".join(f"{column:>20}" for column in columns))
-    for name in options.models:
-        times = ours(name)
+    columns = ["ours", *peers, *["its first fit", "its sampling"] * ("nutpie" in peers)]
+    print(f"{'seconds':18}" + "".join(f"{column:>18}" for column in columns))
+    for name in names:
+        times = ours(name, options.seeds or (1 if is_large(name) else 11))
         for peer in peers:
-            times += {"emcee": with_emcee, "pymc": with_pymc, "nutpie": with_nutpie}[peer](name)
-        cells = [f"{times[0]:.4f}", *(f"{t:.2f} ({t / times[0]:.1f}x)" for t in times[1:])]
-        print(f"{name:14}" + "".join(f"{cell:>20}" for cell in cells), flush=True)
+            if peer == "emcee" and is_large(name):  # its 32 walkers are too few
+                times.append(None)
+            else:
+                times += {"emcee": with_emcee, "pymc": with_pymc, "nutpie": with_nutpie}[peer](name)
+        cells = [f"{t:.2f} ({t / times[0]:.1f}x)" if t else "" for t in times[1:]]
+        row = "".join(f"{cell:>18}" for cell in [f"{times[0]:.4f}", *cells])
+        print(f"{name:18}{row}", flush=True)
 
 
 if __name__ == "__main__":

@@ -21,11 +21,16 @@ __all__ = ["Chains", "Health", "Record"]
 
 MAX_RHAT, MIN_ESS = 1.01, 400  # as Vehtari et al. (2021) recommend
 MASS = 0.95
+THINNED = 1000  # so few draws from good chains are nearly independent
 CONVERGED = "Converged: the chains agree and have enough effective draws, but may miss a far mode."
 
 
 class Health(NamedTuple):
-    """One parameter's diagnostics, and what is wrong with them, if anything."""
+    """One parameter's diagnostics, and what is wrong with them, if anything.
+
+    >>> Health.of(np.ones((4, 100))).fault
+    'every chain is constant: it never moved from 1'
+    """
 
     rhat: float
     ess_bulk: float
@@ -52,7 +57,12 @@ class Health(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Record:
-    """Every step of a Metropolis-Hastings run. Each array has the shape (chain, draw)."""
+    """Every step of a Metropolis-Hastings run. Each array has the shape (chain, draw).
+
+    >>> from course import metropolis
+    >>> metropolis(lambda x: 0, {"x": 0}, draws=10, seed=1).record
+    40 of 40 proposals accepted
+    """
 
     start: dict[str, Array]  # one value for each chain
     proposed: dict[str, Array]
@@ -66,6 +76,12 @@ class Record:
 
 class ChainDraws(Draws):
     """Draws of one quantity, of shape (chain, draw), whose error allows for autocorrelation."""
+
+    @cached_property
+    def heavy_tailed(self) -> bool:
+        """Judged on thinned draws, since a long stay at one far point makes a tail look short."""
+        thinned = self.values.ravel()[:: max(self.values.size // THINNED, 1)]
+        return Draws(thinned, self.support).heavy_tailed
 
     def mcse(self) -> float:
         """The Monte Carlo standard error of the mean; nan if there is no mean, or no movement."""

@@ -10,6 +10,7 @@ from course.inference.laplace.derivatives import step_sizes
 from course.inference.sampling.unbounded import Unbounded
 from course.support import checks
 from course.support.checks import Array
+from course.support.progress import track
 
 Gradient = Callable[..., Mapping[str, Any]]
 
@@ -47,7 +48,7 @@ def search(
     and Monro (1951).
     """
     path, log_steps = [], [math.log(step)]
-    for i in range(moves):
+    for i in track("Tuning the step", range(moves)):
         fall = puck.move(math.exp(log_steps[-1]) * widths, steps)
         excess = np.exp(np.minimum(fall, 0)).mean() - aim
         log_steps.append(log_steps[-1] + 2 * excess / math.sqrt(1 + i / 4))

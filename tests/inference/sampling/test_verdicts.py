@@ -122,8 +122,9 @@ def test_no_alarm_for_a_walk_on_whole_numbers():
     assert result["k"].mean() == pytest.approx(0.75, abs=0.03)
 
 
-def test_a_cauchy_has_a_median_but_no_mean():
-    result = mcmc(lambda x: -np.log1p(x * x), {"x": 0}, seed=1)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_cauchy_has_a_median_but_no_mean(seed):
+    result = mcmc(lambda x: -np.log1p(x * x), {"x": 0}, seed=seed)
     table = result.table()
     assert (table["x", "mean"], table["x", "MCSE"], table["x", "sd"]) == ("none", "–", "none")
     assert "tails" in table.notes[-1]

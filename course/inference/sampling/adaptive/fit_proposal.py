@@ -18,6 +18,7 @@ HOPELESS, POOR, FAIR, GOOD = 0.05, 0.1, 0.3, 0.65  # efficiencies; a t on a Gaus
 ROUNDS, PATIENCE = 30, 3  # of refitting: in all, and with no gain
 GAIN = 1.1  # a smaller rise in efficiency may be chance
 LEAST_DRAWS, MOST_DRAWS = 400, 40_000  # in a round
+LEVEL, LEVEL_MORE = 200, 25  # one weight in so many is levelled, and more while the fit is hopeless
 EXTRA_BELLS, EXTRA_WIDTH = 4, 0.7  # to follow a curve: how many, and how wide beside the first
 
 
@@ -97,5 +98,5 @@ def _weighted_draws(
     weights = np.exp(logs - logs.max())
     efficiency = float(weights.sum() ** 2 / (weights @ weights) / size)
     # Levelling the heaviest weights keeps a fit from collapsing onto a handful of points.
-    levelled = min(size // (25 if efficiency < HOPELESS else 200), len(logs))
+    levelled = min(size // (LEVEL_MORE if efficiency < HOPELESS else LEVEL), len(logs))
     return u, np.exp(np.minimum(logs - np.partition(logs, -levelled)[-levelled], 0)), efficiency

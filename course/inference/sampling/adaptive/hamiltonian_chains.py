@@ -41,13 +41,12 @@ class Sliders:
     def __init__(self, target: Unbounded, bell: Bell, rng: np.random.Generator) -> None:
         self.target, self._bell, self._rng = target, bell, rng
         self.faults, self._falls = list[str](), list[Array]()
-        u = np.tile(
-            bell.centre if np.isfinite(target(bell.centre[None])) else target.start, (CHAINS, 1)
-        )
+        centre = bell.centre if np.isfinite(target(bell.centre[None])) else target.start
+        u = np.tile(centre, (CHAINS, 1))
         for stage in range(MAX_STAGES):
             before, u = u, self._refit(u, STAGE)
-            if np.median(target(u) - target(before)) < math.sqrt(u.shape[1]):  # it varies so much
-                break
+            if np.median(target(u) - target(before)) < math.sqrt(u.shape[1]):
+                break  # the log density of a typical draw varies by about that much
             if stage == FAR_OFF and (climbed := climb(target, u[0]))[1]:
                 self._bell, u = climbed[0], np.tile(climbed[0].centre, (CHAINS, 1))
         for moves in LAST_STAGES:

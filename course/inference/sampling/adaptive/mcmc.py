@@ -24,7 +24,7 @@ MIN_EFFICIENCY = 0.01  # effective draws for each draw; any fewer, and Hamiltoni
 FEWEST_DRAWS, PATIENCE = 100, 100_000  # the least that max_draws can be, and is by default
 FIRST_TRY = 3  # the first proposal gets a third of max_draws to prove itself
 SLOW = 20  # draws for each effective one; a quicker run that fell short only needed more draws
-SNUG = 0.6  # a proposal as efficient as this leaves no room for a funnel
+SNUG = 0.6  # if one bell is this efficient there is no funnel, though several can fit its mouth
 MARGIN = 1.12  # an ESS is uncertain by about this factor, so aim beyond the goal
 MAX_GROWTH = 4  # of the chains between looks, so that a hopeless run is seen early
 ASTRONOMICAL = 1e150  # the square of this overflows
@@ -76,7 +76,7 @@ def mcmc(
 def _sample(target: Unbounded, ess: float, limit: int, rng: np.random.Generator) -> Chains:
     """Jump to draws from a fitted proposal if that will do, and take Hamiltonian steps if not."""
     fit = fit_proposal(target, rng)
-    sure = fit.modes > 1 or fit.efficiency > SNUG
+    sure = fit.modes > 1 or (fit.efficiency > SNUG and len(fit.proposal.bells) == 1)
     if sure or (fit.efficiency > MIN_EFFICIENCY and not hides_a_funnel(target, fit.proposal, rng)):
         result, short = _run(Jumpers(target, fit, rng), ess, limit // FIRST_TRY)
         if short:  # the proposal may have a blind spot: mend it, and keep none of those draws

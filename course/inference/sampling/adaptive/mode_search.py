@@ -16,7 +16,7 @@ SCOUTS, FREE_SCOUTS = 2000, 250  # if any parameter has a box to search, and if 
 LOG_REACH = 1, 6  # with no box, scouts go from 3 to 400 sds out
 APPROACH = 0.02  # the share of the way to a mode that shows whether it begins downhill
 MAX_MODES, MAX_MISSES = 12, 2  # climbs that end on a new mode, and on a known one
-NEGLIGIBLE = 15  # a mode whose log mass is so much below the first one's
+NEGLIGIBLE = 10  # a mode whose log mass is so far below the largest holds under 1 draw in 20,000
 SWEEPS, LEAST_RISE = 8, 0.1  # on the way uphill
 SURPRISE = 2  # a typical draw is d / 2 below its peak, and the best one never this much further
 WAYPOINTS = 33  # on the line between two modes
@@ -45,9 +45,8 @@ def other_modes(target: Unbounded, first: Bell, rng: np.random.Generator) -> lis
     go downhill to approach the nearest known mode is on the slope of another.
     """
     d, count = len(first.centre), SCOUTS if len(target.boxed) else FREE_SCOUTS
-    scouts = first.place(
-        rng.standard_normal((count, d)) * np.exp(rng.uniform(*LOG_REACH, (count, 1)))
-    )
+    z = rng.standard_normal((count, d))
+    scouts = first.place(z * np.exp(rng.uniform(*LOG_REACH, (count, 1))))
     for j in target.boxed:  # one in each of `count` equal slices
         scouts[:, j] = special.logit((rng.permutation(count) + rng.random(count)) / count)
     heights, known, misses = target(scouts), [first], 0
@@ -63,17 +62,14 @@ def other_modes(target: Unbounded, first: Bell, rng: np.random.Generator) -> lis
         if not len(scouts):
             break
         top = _ascend(target, first, scouts[heights.argmax()])  # most often, to a known mode
-        if _apart(target, top, known) and _apart(
-            target, (peak := climb(target, top)[0]).centre, known
-        ):
+        peak = climb(target, top)[0] if _apart(target, top, known) else None
+        if peak and _apart(target, peak.centre, known):
             known.append(peak)
         else:
             misses += 1
         heights[heights.argmax()] = -np.inf
-    if len(known) == 1:
-        return []
     masses = target(np.array([bell.centre for bell in known])) + [b.log_volume for b in known]
-    return [known[i] for i in range(1, len(known)) if masses[i] > masses[0] - NEGLIGIBLE]
+    return [known[i] for i in range(1, len(known)) if masses[i] > masses.max() - NEGLIGIBLE]
 
 
 def hides_a_funnel(target: Unbounded, proposal: Mixture, rng: np.random.Generator) -> bool:
@@ -84,9 +80,8 @@ def hides_a_funnel(target: Unbounded, proposal: Mixture, rng: np.random.Generato
     """
     draws = proposal.sample(FREE_SCOUTS, rng)
     heights = np.fmax(target(draws), -np.inf)
-    top = _ascend(
-        target, Bell(draws[0], np.diag(proposal.bells[0].widths)), draws[heights.argmax()]
-    )
+    upright = Bell(draws[0], np.diag(proposal.bells[0].widths))
+    top = _ascend(target, upright, draws[heights.argmax()])
     return bool(target(top[None]) > heights.max() + len(top) / 2 + SURPRISE)
 
 

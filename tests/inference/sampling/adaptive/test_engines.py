@@ -132,6 +132,11 @@ def test_a_run_that_cannot_succeed_stops_early(model):
         assert mcmc(*model, seed=1).values[..., 0].size < 20_000
 
 
+def test_several_bells_that_fit_the_mouth_of_a_funnel_are_not_trusted():
+    with pytest.warns(ConvergenceWarning, match="funnel"):
+        mcmc(*models.schools(centred=True), seed=9)
+
+
 def test_memory_does_not_grow_with_data_times_batch():
     y = np.random.default_rng(1).normal(3, 1, 10_000)
     tracemalloc.start()
