@@ -45,15 +45,18 @@ def identify(
             hand_ins.setdefault(key, HandIn(entry.sender, entry.run)).files.append(entry)
     register = _Register(people, list(hand_ins.values()))
     for _, together in groupby(hand_ins.values(), lambda hand_in: hand_in.run):
-        by_name = defaultdict(list)
+        by_name, ruled = defaultdict(list), []
         for hand_in in together:
             hand_in.students, hand_in.late = people.by_platform(hand_in.sender, hand_in.run)
             if hand_in.sender.key in settled:
                 hand_in.students = settled[hand_in.sender.key]
+                ruled.append(hand_in)
             else:
                 by_name[register.name_of(hand_in.sender)].append(hand_in)
         for namesakes in by_name.values():
             register.enter(namesakes)
+        for hand_in in ruled:
+            register.enter_ruling(hand_in)
     return list(hand_ins.values())
 
 
@@ -96,6 +99,14 @@ class _Register:
                 self._decide(hand_in, name, is_first)
             if hand_in.sender.id:
                 self._by_id[_id(hand_in.sender)] = hand_in
+
+    def enter_ruling(self, hand_in: HandIn) -> None:
+        """Take note if the instructor has said that a name stands for a second person."""
+        name = self.name_of(hand_in.sender)
+        earlier = self._earlier[name]
+        if hand_in.sender.id and earlier and all(e.students != hand_in.students for e in earlier):
+            self._shared.add(name)
+        earlier.append(hand_in)
 
     def _decide(self, hand_in: HandIn, name: object, is_first: bool) -> None:
         sender, people = hand_in.sender, self._people

@@ -83,10 +83,8 @@ class People:
             found = [title for title in found if CANVAS_ID not in self.by_title[title].ids]
             return [t for t in found if sender.id in self.by_title[t].ids.values()] or found
         if sender.platform == "blackboard":
-            for name in (sender.name.lower(), *map(str.lower, sender.also)):
-                if found := self._look_up("id", name) or self._look_up("mailbox", name):
-                    return found
-            return []
+            names = [name.lower() for name in (sender.name, *sender.also)]
+            return [t for n in names for t in self._look_up("id", n) or self._look_up("mailbox", n)]
         if sender.platform in ("moodle", "brightspace"):
             return self._by_name(sender.name)
         texts = [text for text in (sender.name, *sender.also) if text]

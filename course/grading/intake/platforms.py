@@ -59,7 +59,7 @@ def _time(text: str, form: str) -> tuple[int, str]:
 
 
 def _correct_blackboard(found: list[Submission]) -> None:
-    """Only the receipt, or the other files, can tell where the title ends and a username starts."""
+    """A title and a username may both hold underscores. The other files show where they meet."""
     heads = {entry.folder.rpartition("_attempt_")[0] for entry in found}
     for entry in found:
         head = entry.folder.rpartition("_attempt_")[0]
@@ -70,7 +70,9 @@ def _correct_blackboard(found: list[Submission]) -> None:
             (e for e in reversed(endings) if all(h.startswith(head[: -len(e)]) for h in heads)),
             entry.sender.name,
         )
-        entry.sender = Sender(name, "blackboard", also=tuple(e for e in endings if e != name))
+        entry.sender = Sender(
+            name, "blackboard", also=tuple(e for e in endings if len(e) > len(name))
+        )
         if entry.path == f"{entry.folder}.txt":
             entry.fault = BOOKKEEPING
 

@@ -139,6 +139,21 @@ def test_moodles_number_changes_with_the_set_but_not_within_one(term):
     assert term.notes(TWO) == {"Al Li": "", "Wei Wang": ""}
 
 
+def test_once_a_namesake_is_confirmed_the_name_alone_decides_nothing(term):
+    term.run("a.zip", {moodle("Wei Wang", 101): term.work("A")}, listing="Wei Wang\nWei Wang Jr")
+    term.run("late.zip", {moodle("Wei Wang", 102): term.work("B")})
+    term.settle(["Wei Wang 102", "Wei Wang Jr"])
+    term.run("b.zip", {moodle("Wei Wang", 7): term.work("C", on=TWO)})
+    assert term.counted() == {"Wei Wang": "A", "Wei Wang Jr": "B"}
+    assert term.notes(TWO)["Wei Wang 7"] == "may or may not be Wei Wang"
+
+
+def test_a_username_that_ends_in_anothers_is_not_taken_for_it(term):
+    path = "Set 1_b_ray_attempt_2025-02-03-10-11-12_x.ipynb"
+    term.run("a.zip", {path: term.work("A")}, listing="name,username\nAl Ray,ray\nBo Ray,b_ray")
+    assert term.notes()["ray"] == "may or may not be Al Ray or Bo Ray"
+
+
 def test_worksheets_tell_namesakes_apart_all_term(term):
     one, two = "Wei Wang (ww1@x.example)", "Wei Wang (ww2@x.example)"
     for name, numbers in [(ONE, (101, 102)), (TWO, (202, 201))]:
