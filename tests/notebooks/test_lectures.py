@@ -34,11 +34,10 @@ def is_folded(cell):
 
 
 def shown(cell):
-    """A cell's text and pictures, without what tells one run from the next."""
-    kinds = ("text/plain", "image/png")
-    return [
-        output.get("text") or [output.data.get(kind) for kind in kinds] for output in cell.outputs
-    ]
+    """A cell's text and pictures. A slow run also leaves an empty line of progress among them."""
+    parts = [output.get("data", {"text/plain": output.get("text")}) for output in cell.outputs]
+    text = "".join(part.get("text/plain", "") for part in parts)
+    return text, [part["image/png"] for part in parts if "image/png" in part]
 
 
 @EVERY_LECTURE
