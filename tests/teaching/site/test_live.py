@@ -148,6 +148,28 @@ def test_what_is_typed_during_a_save_is_saved_too(host, page):
     assert ANSWER in text_of(page)
 
 
+def test_slow_saves_do_not_conflict(host, page):
+    leave_out_python(host)
+    open_notebook(page, host.url, SET)
+    page.locator(STATUS).get_by_text("Python could not start").wait_for()
+    page.evaluate(
+        """() => {
+          const {contents} = jupyterapp.serviceManager, {context} = jupyterapp.shell.currentWidget;
+          const save = contents.save;
+          contents.save = async (...given) => {
+            contents.save = save;
+            const saved = await save(...given);
+            context.save().then(() => window.secondSaved = true);
+            await new Promise(done => setTimeout(done, 2000));
+            return saved;
+          };
+          setTimeout(() => context.save(), 1000);
+        }"""
+    )
+    page.wait_for_function("window.secondSaved || document.querySelector('.jp-Dialog')")
+    assert not page.locator(".jp-Dialog").count()
+
+
 def test_a_new_release_updates_what_is_untouched_and_keeps_the_rest(host, page, tmp_path):
     leave_out_python(host)
     open_notebook(page, host.url, LECTURE)

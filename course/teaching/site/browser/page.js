@@ -69,6 +69,7 @@
       states.set(panel, state);
       const { context, sessionContext } = panel;
       await context.ready;
+      saveInTurn(context);
       noticeTypingDuringSave(context);
       // A lecture that the student has changed may hang, and nothing can interrupt it here.
       state.runsItself = context.path.startsWith("lectures/") && CourseWork.untouched(context.model.toJSON());
@@ -116,6 +117,18 @@
     document.addEventListener("visibilitychange", () => {
       for (const { context } of shell.widgets("main")) if (context?.model.dirty) context.save();
     });
+  }
+
+  // On a slow computer autosaves overlap, and one would take the other's write for a conflict.
+  function saveInTurn(context) {
+    const save = context.save.bind(context);
+    let last = Promise.resolve();
+    let waiting = null; // one later save does for all who ask meanwhile
+    const begin = () => {
+      waiting = null;
+      return save();
+    };
+    context.save = () => (waiting ??= last = last.then(begin, begin));
   }
 
   // JupyterLab calls a notebook saved even if it changed while the save was under way.
