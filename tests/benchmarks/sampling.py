@@ -234,9 +234,9 @@ def first_fit(name, draws):
 def with_nutpie(name):
     import nutpie
 
-    whole, draws = shortest(partial(nutpie_fit, name), in_pymc(name))
     compiled = nutpie.compile_pymc_model(in_pymc(name))
-    sampling = min(timed(nutpie_fit, name, draws, compiled)[0] for _ in range(2))
+    sampling, draws = shortest(partial(nutpie_fit, name, compiled=compiled), in_pymc(name))
+    whole = min(timed(nutpie_fit, name, draws)[0] for _ in range(2))
     return [whole, first_fit(name, draws) if is_large(name) else None, sampling]
 
 

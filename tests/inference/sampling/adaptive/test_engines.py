@@ -113,6 +113,33 @@ def test_more_bells_follow_a_curve(seed):
     assert result["a"].sd() == pytest.approx(1, abs=0.04)
 
 
+def test_a_ring_gets_its_bells_before_any_chain_is_run():
+    model = lambda a, b: -((np.hypot(a, b) - 3) ** 2) / 0.18, {"a": 1, "b": 1}, None
+    result, calls = counted(model, seed=1)
+    assert_mean(result.derive(lambda a: a > 0), 0.5)
+    assert calls < 40_000
+
+
+def test_a_start_in_the_neck_of_a_funnel_that_holds_no_mass():
+    y = np.array([-9.0, -6, -2, 1, 5, 11])
+
+    def log_density(tau, x):
+        return -np.sum((x / tau) ** 2 + (y - x) ** 2) / 2 - 6 * np.log(tau)
+
+    tau = np.linspace(0, 300, 30_001)
+    weights = special.softmax(stats.norm.logpdf(y[:, None], 0, np.hypot(1, tau)).sum(axis=0))
+    result = mcmc(log_density, {"tau": 1, "x": np.zeros(6)}, {"tau": (0, None)}, seed=1)
+    assert_mean(result["x"][5], 11 * weights @ (tau**2 / (1 + tau**2)))
+
+
+def test_a_gap_in_the_support_is_crossed():
+    def log_density(x):
+        return np.where((abs(x - 400) < 0.5) | (abs(x - 900) < 1.5), 0.0, -np.inf)
+
+    result = mcmc(log_density, {"x": 400}, {"x": (0, 1000)}, seed=1)
+    assert result["x"].cdf(500) == pytest.approx(0.25, abs=0.03)
+
+
 def test_a_far_peak_with_a_corner_is_found():
     result = mcmc(lambda x: -np.abs(x - [1e4, -1e5]).sum(axis=-1), {"x": [0, 0]}, seed=1)
     assert_mean(result["x"][1], -1e5)
