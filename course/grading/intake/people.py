@@ -72,6 +72,8 @@ class People:
         _, person = self.numbers(export).get(sender.id, ("", None))
         if person and self._is_them(sender, person, export):
             return True
+        if not self._group(export, sender):
+            return False
         nearest = (e for e, _ in self._nearest(sender.platform, run) if self._group(e, sender))
         return next(nearest, None) is export
 
