@@ -184,14 +184,26 @@ def with_emcee(name):
 
 
 def shortest(run, model):
-    """The first run on the ladder that is good enough: its time (best of two) and its draws."""
+    """The first run on the ladder that is good enough: its time and its draws."""
     run(100)
+    needed = 0
     for draws in LADDER:
+        if draws < min(needed / 2, LADDER[-1]):  # no chance, going by the last run
+            continue
         seconds, trace = timed(run, draws)
         arrays = [trace.posterior[rv.name].values for rv in model.free_RVs]
-        if good_enough(np.dstack([a.reshape(*a.shape[:2], -1) for a in arrays])):
+        values = np.dstack([a.reshape(*a.shape[:2], -1) for a in arrays])
+        if good_enough(values):
             break
-    return min(seconds, timed(run, draws)[0]), draws
+        needed = draws * 4000 / array_stats.ess(values[..., 0], method="bulk")
+    else:
+        print(f"(in the next row a peer fell short even with {draws:,} draws a chain)")
+    return again(seconds, run, draws), draws
+
+
+def again(seconds, run, *args):
+    """The better of two times, unless the first is too long for noise to matter."""
+    return seconds if seconds > 5 else min(seconds, timed(run, *args)[0])
 
 
 def with_pymc(name):
@@ -236,7 +248,7 @@ def with_nutpie(name):
 
     compiled = nutpie.compile_pymc_model(in_pymc(name))
     sampling, draws = shortest(partial(nutpie_fit, name, compiled=compiled), in_pymc(name))
-    whole = min(timed(nutpie_fit, name, draws)[0] for _ in range(2))
+    whole = again(timed(nutpie_fit, name, draws)[0], nutpie_fit, name, draws)
     return [whole, first_fit(name, draws) if is_large(name) else None, sampling]
 
 
