@@ -13,8 +13,6 @@ from course.probability.layout import Layout
 from course.support.checks import Array
 from course.support.progress import Progress
 
-__all__ = ["CALLED_ON", "CHECKS", "Batched"]
-
 CHECKS = 230  # so many points catch a difference over 2% of the mass 99 times in 100
 SMALLEST, LARGEST = 8, 8192  # a batch outside these sizes gains nothing
 MEMORY = 2**25  # bytes for one call: a model may make an array of points by data
@@ -76,11 +74,6 @@ class Batched:
         if not (self.takes_batches and self._agrees(points[some], used)):
             self.takes_batches, self.batches = False, 0
         return self.takes_batches
-
-    def of(self, point: dict[str, Any]) -> float:
-        """The value at one point given by name."""
-        row = [point[name] for name in self._names]
-        return self._call_on([[x if isinstance(x, float) else np.array(x)[()] for x in row]])[0]
 
     def _singly(self, points: Array) -> list[float]:
         named, whole = self.layout.named(points), self.layout.whole

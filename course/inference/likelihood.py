@@ -210,13 +210,11 @@ class Measurements(Likelihood):
         return self._log_constants + self._kernel(squares, 1, sigma)
 
     def _kernel(self, squares: Array, n: int, sigma: ArrayLike | None) -> Array:
-        if sigma is None and self.sd is None:
-            raise TypeError("no sd was given with these data, so give sigma as well")
+        if (sigma is None) == (self.sd is None):
+            raise TypeError("give either an sd with the data or a sigma here, but not both")
         if sigma is None:
             return -squares / 2
-        if self.sd is not None:
-            raise TypeError("the sd is known for these data, so leave out sigma")
-        sigma = _floats(sigma)
+        sigma = checks.floats("sigma", sigma)
         with np.errstate(all="ignore"):
             return np.where(sigma <= 0, -np.inf, -n * np.log(sigma) - squares / sigma / sigma / 2)
 
@@ -243,7 +241,7 @@ class Gaussian(Measurements):
 
     def from_mean(self, mu: ArrayLike) -> Array:
         """`mu` less `mean`, to more digits than that subtraction would give."""
-        return _floats(mu) - self._origin - self._offset
+        return checks.floats("mu", mu) - self._origin - self._offset
 
     def log(self, mu: ArrayLike, sigma: ArrayLike | None = None) -> Any:
         """The log likelihood of one mean for all the data, and of the sd if that is unknown."""
@@ -339,20 +337,16 @@ class MultivariateGaussian(Linear):
 
 
 def _trials(theta: ArrayLike, successes: Any, failures: Any, log_constant: Any) -> Array:
-    theta = _floats(theta)
+    theta = checks.floats("theta", theta)
     kernel = special.xlogy(successes, theta) + special.xlog1py(failures, -theta)
     return np.where((theta < 0) | (theta > 1), -np.inf, kernel + log_constant)
 
 
 def _events(rate: ArrayLike, events: Any, exposure: Any, log_constant: Any) -> Array:
-    rate = _floats(rate)
+    rate = checks.floats("rate", rate)
     with np.errstate(all="ignore"):
         kernel = special.xlogy(events, rate) - rate * exposure
     return np.where((rate < 0) | (rate == np.inf), -np.inf, kernel + log_constant)
-
-
-def _floats(values: ArrayLike) -> Any:
-    return np.asarray(values, dtype=float)[()]  # one value is much quicker as a scalar
 
 
 def _log_choose(n: Array, k: Array) -> Array:
@@ -382,7 +376,5 @@ def _positive_for_each(given: ArrayLike, n: int, name: str) -> Array:
     values = checks.numbers(name, given)
     checks.require(values > 0, name, values, "positive numbers")
     if values.shape not in ((), (n,)):
-        raise ValueError(
-            f"{name} must be one number or one for each of {n} values, not {values.size}"
-        )
+        raise ValueError(f"{name} must be one number, or one for each of {n}, not {values.size}")
     return np.broadcast_to(values, n)

@@ -11,11 +11,12 @@ from course.probability.layout import Layout
 from course.support import checks
 from course.support.checks import Array, Bound
 
-__all__ = ["Bounds", "LogDensity", "Model", "Start", "flat_bounds", "flat_start"]
-
 LogDensity: TypeAlias = Callable[..., Any]
 Start: TypeAlias = Mapping[str, Any]
 Bounds: TypeAlias = Mapping[str, Bound] | None
+
+IF_NAN = "If that point is impossible, keep it out with bounds, or return -np.inf there."
+IF_INFINITE = "Keep that point out: on a grid, give the axis as (low, high)."
 
 
 class Model(Batched):
@@ -37,7 +38,10 @@ class Model(Batched):
 
     def __call__(self, points: Array) -> Array:
         """The log density at each row of `points`."""
-        return self.checked(self.unchecked(points), points)
+        values = self.unchecked(points)
+        if not values.max() < np.inf:  # nor is NaN
+            raise self._no_density(values.max(), points[values.argmax()])
+        return values
 
     def unchecked(self, points: Array) -> Array:
         """The same, with any NaN or +inf left in."""
@@ -58,9 +62,10 @@ class Model(Batched):
             x = point[name]
             if not (low < x < high if isinstance(x, float) else np.all((low < x) & (x < high))):
                 return -math.inf
-        value = super().of(point)
+        row = [point[name] for name in self._names]
+        (value,) = self._call_on([[x if isinstance(x, float) else np.array(x)[()] for x in row]])
         if not value < math.inf:
-            self.checked(np.array([value]), self.layout.flat(point)[None])
+            raise self._no_density(value, self.layout.flat(point))
         return value
 
     def check_start(self) -> None:
@@ -77,20 +82,9 @@ class Model(Batched):
                 "start from a point that the prior and the data both allow"
             )
 
-    def checked(self, values: Array, points: Array) -> Array:
-        """`values` as they are, unless one of them is no log density."""
-        if values.max() < np.inf:  # false for NaN too
-            return values
-        i = (values < np.inf).argmin()
-        if np.isnan(values[i]):
-            raise ValueError(
-                f"the log density is NaN at {self.layout.describe(points[i])}. "
-                "If that point is impossible, keep it out with bounds, or return -np.inf there."
-            )
-        raise ValueError(
-            f"the log density is +inf at {self.layout.describe(points[i])}. "
-            "Keep that point out: on a grid, give the axis as (low, high)."
-        )
+    def _no_density(self, value: float, point: Array) -> ValueError:
+        shown, advice = ("NaN", IF_NAN) if math.isnan(value) else ("+inf", IF_INFINITE)
+        return ValueError(f"the log density is {shown} at {self.layout.describe(point)}. {advice}")
 
 
 def flat_start(start: Start) -> tuple[Layout, Array]:
@@ -104,11 +98,10 @@ def flat_start(start: Start) -> tuple[Layout, Array]:
 
 def flat_bounds(layout: Layout, bounds: Bounds) -> Array:
     """A row (low, high) for each scalar. One pair serves every entry of an array parameter."""
-    bounds = {} if bounds is None else bounds
-    if not isinstance(bounds, Mapping):
+    if not isinstance(bounds, Mapping | None):
         raise TypeError(f'bounds must look like {{"theta": (0, 1)}}, not {bounds!r:.60}')
     flat = np.tile([-np.inf, np.inf], (len(layout.labels), 1))
-    for name, pair in bounds.items():
+    for name, pair in (bounds or {}).items():
         if name not in layout.places:
             raise ValueError(f"bounds names {name!r}, but the parameters are {list(layout.places)}")
         flat[layout.places[name]] = checks.bound(f"bounds[{name!r}]", pair)

@@ -12,9 +12,8 @@ from numpy.typing import ArrayLike
 
 from course.inference.batching import CALLED_ON
 from course.probability.answer import plain
+from course.support import checks
 from course.support.checks import Array
-
-__all__ = ["curve", "for_each"]
 
 
 def curve(logs: Any, rows: int) -> Any:
@@ -28,7 +27,7 @@ def curve(logs: Any, rows: int) -> Any:
 
 def for_each(name: str, value: ArrayLike, rows: int, *, vectors: bool = False) -> Array:
     """A parameter that is one for all of `rows` observations, or one each along the last axis."""
-    array = np.asarray(value, dtype=float)
+    array = checks.floats(name, value)
     shape = array.shape[:-1] if vectors else array.shape
     # A column would be paired with every observation, which is meant only in a batch.
     column = rows > 1 and shape[-2:] == (rows, 1) and CALLED_ON.get() != "batch"

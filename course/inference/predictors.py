@@ -8,8 +8,6 @@ import numpy as np
 from course.support import checks
 from course.support.checks import Array
 
-__all__ = ["design_matrix", "design_row"]
-
 
 def design_matrix(x: Any, rows: int, intercept: bool | None) -> tuple[Array, list[str] | None]:
     """The matrix and its columns' names. Only a bare matrix that is used as it is has none."""
@@ -17,9 +15,7 @@ def design_matrix(x: Any, rows: int, intercept: bool | None) -> tuple[Array, lis
         matrix = checks.numbers("x", x)
         matrix = matrix[:, None] if matrix.ndim == 1 else matrix
         if matrix.ndim != 2 or len(matrix) != rows:
-            raise ValueError(
-                f"x must have a row for each of the {rows} values of y, not shape {np.shape(x)}"
-            )
+            raise ValueError(f"x must have {rows} rows, one for each y, not shape {np.shape(x)}")
         if intercept is None and not _holds_a_constant(matrix):
             raise ValueError(
                 "x has no column of ones, so the fit would be forced through the origin. "

@@ -15,8 +15,6 @@ from course.probability.answer import Answer, Immutable
 from course.probability.hypotheses import Hypotheses
 from course.support import checks
 
-__all__ = ["Candidate", "bayes_factor", "model_probabilities"]
-
 TOLERANCE = 2e-3  # the share of a prior, or of an evidence, that a grid may miss
 
 

@@ -25,8 +25,6 @@ from course.support.checks import Array
 from course.support.progress import track
 from course.support.text import Table, rounded
 
-__all__ = ["Scores", "compare", "leave_one_out", "leave_one_out_on_grid"]
-
 MAX_ROWS = 20_000  # exact scores refit for each, in time that grows as their square
 MOVED = 0.2  # the mass that moves when a Gaussian shifts by half an sd; more may leave the cells
 

@@ -16,8 +16,6 @@ from course.support.checks import Array, Seed
 from course.support.progress import track
 from course.support.text import rounded
 
-__all__ = ["PredictiveCheck", "predictive_check"]
-
 MAX_REPLICATIONS = 1_000_000
 TIE = 1e-9  # of the replications' spread: a smaller gap comes from adding in another order
 TIE_DIGITS = 16  # or so many steps between floats, if the statistic dwarfs its spread
@@ -49,9 +47,7 @@ def predictive_check(
     values = []
     for fake in _replications(posterior.sample(size, rng), partial(simulate, rng)):
         if np.shape(fake) != observed.shape:
-            raise ValueError(
-                f"simulate must make data of the shape {observed.shape}, not {np.shape(fake)}"
-            )
+            raise ValueError(f"simulate must give the shape {observed.shape}, not {np.shape(fake)}")
         values.append(statistic(checks.floats("the simulated data", fake)))
     target = checks.number("statistic(observed)", statistic(observed.copy()))
     return PredictiveCheck(target, values, posterior.notes)

@@ -21,8 +21,6 @@ from course.probability.families.normal_inverse_gamma import NormalInverseGamma
 from course.probability.scipy_bridge import ScipyDistribution, TrialsNeeded
 from course.support import checks
 
-__all__ = ["PREDICTIONS", "log_evidence", "update_mean", "update_mean_and_variance"]
-
 MAX_SUCCESSES = 10_000  # the law of the trials needed sums a term for each
 
 
@@ -69,10 +67,6 @@ def _count(belief: Gamma, exposure: float = 1) -> Distribution:
     return _scipy("Negative binomial count", "nbinom", belief.shape, p)
 
 
-def _counts(belief: Dirichlet, trials: int) -> DirichletMultinomial:
-    return DirichletMultinomial(trials, belief)
-
-
 def _measurement(belief: Normal, sd: float) -> Normal:
     return Normal(belief.mean(), sd=math.hypot(belief.sd(), checks.positive("sd", sd)))
 
@@ -100,7 +94,7 @@ PREDICTIONS: list[tuple[type, type, Callable[..., Any]]] = [
     (Beta, likelihood.NegativeBinomial, _trials),
     (Gamma, likelihood.Poisson, _count),
     (Gamma, likelihood.Exponential, lambda g: _scipy("Lomax wait", "lomax", g.shape, scale=g.rate)),
-    (Dirichlet, likelihood.Multinomial, _counts),
+    (Dirichlet, likelihood.Multinomial, lambda theta, trials: DirichletMultinomial(trials, theta)),
     (Normal, likelihood.Gaussian, _measurement),
     (NormalInverseGamma, likelihood.Gaussian, _value),
     (MultivariateNormal, likelihood.MultivariateGaussian, _vector),

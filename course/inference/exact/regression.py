@@ -17,16 +17,11 @@ from course.probability.answer import plain
 from course.probability.distribution import Distribution
 from course.probability.families.continuous import Flat, Normal, StudentT
 from course.probability.families.multivariate_normal import MultivariateNormal
-from course.probability.families.normal_inverse_gamma import (
-    NormalInverseGamma,
-    ScaledInverseChiSquared,
-)
+from course.probability.families.normal_inverse_gamma import ScaledInverseChiSquared
 from course.probability.joint import Joint
 from course.probability.layout import Layout
 from course.support import checks
 from course.support.checks import Array
-
-__all__ = ["MultivariateNormalInverseGamma", "update_vector", "update_vector_and_variance"]
 
 COLLINEAR = 1e-7  # a covariance matrix squares this, and then has no digits left to hold it
 EXACT_FIT = 1e-14  # residuals that are no larger a share of y are rounding
@@ -124,22 +119,20 @@ def update_vector(prior: Any, data: Linear) -> MultivariateNormal:
 
 def update_vector_and_variance(prior: Any, data: Regression) -> MultivariateNormalInverseGamma:
     """The posterior of the coefficients and of σ."""
-    if isinstance(prior, NormalInverseGamma):
-        if prior.shape >= 0 or prior.scale:
-            raise ValueError(f"{prior} is for one mean; use a MultivariateNormalInverseGamma")
+    if isinstance(prior, MultivariateNormalInverseGamma):
+        before = aligned(prior.given_unit_sigma, data.names)
+        normal, df = update_vector(before, data), 2 * prior.shape + data.n
+        squares = data.squares(normal.mean()) + _squared_distance(before, normal.mean())
+        squares += 2 * prior.scale
+    elif prior.shape < 0 and not prior.scale:  # the notes' prior, 1/σ²
         normal = update_vector(Flat(), data)  # β̂, and (XᵀX)⁻¹
         df, squares = data.n - len(normal), data.squares(normal.mean())  # n - k, and (n - k) s²
         if df < 1 or math.sqrt(squares) <= EXACT_FIT * np.linalg.norm(data.values):
             raise ValueError("the posterior is improper: the fit is exact, so nothing measures σ")
     else:
-        before = aligned(prior.given_unit_sigma, data.names)
-        normal, df = update_vector(before, data), 2 * prior.shape + data.n
-        squares = data.squares(normal.mean()) + _squared_distance(before, normal.mean())
-        squares += 2 * prior.scale
+        raise ValueError(f"{prior} is for one mean; use a MultivariateNormalInverseGamma")
     mean = dict(zip(normal.names, normal.mean(), strict=True)) if normal.names else normal.mean()
-    return MultivariateNormalInverseGamma(
-        mean, normal.cov(), shape=df / 2, scale=float(squares) / 2
-    )
+    return MultivariateNormalInverseGamma(mean, normal.cov(), shape=df / 2, scale=squares / 2)
 
 
 def predict(belief: MultivariateNormal, x: Any, sd: float) -> Normal:

@@ -18,8 +18,6 @@ from course.probability.families.multivariate_normal import MultivariateNormal
 from course.probability.families.normal_inverse_gamma import NormalInverseGamma
 from course.probability.hypotheses import Hypotheses
 
-__all__ = ["log_evidence", "predictive", "update"]
-
 
 def update(prior: Any, data: Any) -> Any:
     """The exact posterior: the prior times the likelihood, as another of the prior's family.

@@ -12,8 +12,6 @@ from course.support import checks
 from course.support.checks import Array
 from course.support.progress import track
 
-__all__ = ["evaluate", "lay_out", "model_on"]
-
 MAX_POINTS = 25_000_000  # each array of them takes 200 MB
 DEFAULT_POINTS = [2000, 200, 60, 26, 16, 12]  # along each of one axis, two axes, and so on
 SLAB = 16_384  # points whose coordinates exist at one time

@@ -11,8 +11,6 @@ from course.inference.grid.refinement import Refinement
 from course.inference.model import LogDensity
 from course.probability.joint_grid import JointGrid
 
-__all__ = ["grid"]
-
 
 def grid(
     log_density: LogDensity, axes: Mapping[str, Any], points: int | Mapping[str, int] | None = None

@@ -13,8 +13,6 @@ from course.probability.joint_grid import JointGrid
 from course.probability.tabulated import Tabulated
 from course.support.text import percent
 
-__all__ = ["End", "lost_mass", "notes_on", "with_its_notes"]
-
 CUT = 1e-4  # the least lost mass that is worth a note
 EMPTY = 1e-11  # refinement stops an axis where its end holds less mass than this
 SPIKE = 1e-3  # the least mass missed in a spike that is worth a note

@@ -8,8 +8,6 @@ from course.probability.joint_grid import JointGrid
 from course.probability.tabulated import Cells
 from course.support.checks import Array
 
-__all__ = ["COARSE", "Refinement", "peak_share"]
-
 NEGLIGIBLE = 1e-12  # the mass that may be left beyond each end
 OVERSHOT = 1e-7  # more mass than this in an end cell shows that a zoom went too far
 ZOOM = 0.7  # a range that would shrink by less is not worth another round
@@ -47,10 +45,7 @@ class Refinement:
         at_ends = [result[name].masses[[0, -1]][edges[name][[0, -1]] != box[name]] for name in box]
         if any(np.any(masses > OVERSHOT) for masses in at_ends):
             # A ridge may leave by any side, so widen them all.
-            wider = {
-                k: (e[[0, -1]] + [-np.ptp(e), np.ptp(e)]).clip(*box[k]) for k, e in edges.items()
-            }
-            return {k: np.linspace(low, high, len(edges[k])) for k, (low, high) in wider.items()}
+            return {name: _widened(edges[name], box[name]) for name in box}
         if zooms := {k: e for k in box if (e := _zoomed(result, logs, k)) is not None}:
             return zooms
         room = logs.size * 2 ** len(box) <= ROOM[self._model.takes_batches]
@@ -62,6 +57,12 @@ class Refinement:
         index = np.unravel_index(np.unique(drawn), logs.shape)
         points = [axis[i] for axis, i in zip(result.axes.values(), index, strict=True)]
         return self._model.confirm(np.stack(points, axis=1, dtype=float), logs[index])
+
+
+def _widened(edges: Array, box: Array) -> Array:
+    """Even cells over three times the range, but within the box that the student gave."""
+    low, high = np.clip([edges[0] - np.ptp(edges), edges[-1] + np.ptp(edges)], *box)
+    return np.linspace(low, high, len(edges))
 
 
 def _zoomed(result: JointGrid, logs: Array, name: str) -> Array | None:

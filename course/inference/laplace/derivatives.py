@@ -5,13 +5,11 @@ Each takes `f`, a function from rows of points to their log densities, in which 
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
 from course.support.checks import Array
-
-__all__ = ["Rows", "Shape", "gradient", "slope_and_curvature", "step_sizes"]
 
 Rows: TypeAlias = Callable[[Array], Array]
 
@@ -19,15 +17,6 @@ SMALL_CHANGE, LARGE_CHANGE = 0.1, 1.6  # a step 4 times too long changes a parab
 RESOLUTION = 1e-12  # a smaller share of a log density is lost in rounding
 RESCALINGS = 100  # by 4 each time, which covers any units
 HALVINGS = 40  # of a step, after which floats have no more to give
-
-
-class Shape(NamedTuple):
-    """A `gradient` and a `hessian` in units of the rows of `axes`, and their largest `error`."""
-
-    axes: Array
-    gradient: Array
-    hessian: Array
-    error: float
 
 
 def step_sizes(f: Rows, x: Array, guess: Array | None = None) -> Array:
@@ -69,13 +58,16 @@ def gradient(f: Rows, points: Array, steps: Array) -> tuple[Array, Array]:
     return values[:, 0], (values[:, 1:] - values[:, :1]) / steps
 
 
-def slope_and_curvature(f: Rows, x: Array, axes: Array, tolerance: float = 1e-8) -> Shape:
+def curvature(f: Rows, x: Array, axes: Array, aim: float) -> tuple[Array, Array, Array, float]:
     """Central differences along the rows of `axes`, extrapolated to a step of zero.
 
+    It gives those axes as rounded, the gradient and the Hessian in their units, and the largest
+    error, which it tries to bring below `aim`.
     The method is from Ridders, "Accurate computation of F'(x) and F'(x) F''(x)" (1982).
 
-    >>> slope_and_curvature(lambda rows: rows[:, 0] ** 3, np.ones(1), np.eye(1)).hessian
-    array([[6.]])
+    >>> _, slope, hessian, _ = curvature(lambda x: x[:, 0] ** 3, np.ones(1), np.eye(1), aim=1e-8)
+    >>> slope, hessian
+    (array([3.]), array([[6.]]))
     """
     axes = ((x + axes / 64) - x) * 64  # now x plus a small multiple of them is exactly a float
     d, here = len(axes), f(x[None])[0]
@@ -96,9 +88,9 @@ def slope_and_curvature(f: Rows, x: Array, axes: Array, tolerance: float = 1e-8)
                 best, least = row[-1], error
         previous = row
         noise = 4 * np.spacing(max(abs(here), 1)) / h**2
-        if least < max(tolerance, noise):
+        if least < max(aim, noise):
             break
     slope, along, across = np.split(best, [d, 2 * d])
     hessian = np.diag(along)
     hessian[i, j] = hessian[j, i] = (across - along[i] - along[j]) / 2
-    return Shape(axes, slope, hessian, least)
+    return axes, slope, hessian, least

@@ -1,10 +1,8 @@
 """The Gaussian approximation: climb to the MAP point and measure the curvature there."""
 
-from itertools import compress
-
 import numpy as np
 
-from course.inference.laplace.derivatives import slope_and_curvature
+from course.inference.laplace.derivatives import curvature
 from course.inference.laplace.peak_search import find_peak
 from course.inference.model import Bounds, LogDensity, Model, Start
 from course.probability.families.continuous import Normal
@@ -13,7 +11,7 @@ from course.probability.joint import Joint
 from course.probability.layout import Layout
 from course.support.checks import Array
 
-__all__ = ["GaussianApproximation", "laplace"]
+ACCURACY = 1e-8  # of the curvature: about the most that differences of floats can give
 
 
 def laplace(
@@ -31,9 +29,8 @@ def laplace(
     """
     model = Model(log_density, start, bounds)
     peak, axes = _map_point(model)  # θ̂, and directions in which to measure about it
-    shape = slope_and_curvature(model, peak, axes)
-    hessian = -shape.hessian  # H = -∂² ln p / ∂θ ∂θ at θ̂, along those axes
-    cov = shape.axes.T @ np.linalg.inv(hessian) @ shape.axes  # Σ = H⁻¹
+    axes, _, hessian, _ = curvature(model, peak, axes, ACCURACY)  # -H = ∂² ln p / ∂θ ∂θ at θ̂
+    cov = axes.T @ np.linalg.inv(-hessian) @ axes  # Σ = H⁻¹, taken back to the parameters' units
     normal = MultivariateNormal(peak, cov)  # ln p(θ) ≈ ln p(θ̂) - (θ - θ̂)ᵀ H (θ - θ̂) / 2
     return GaussianApproximation(model.layout, normal, model.at(peak))
 
@@ -88,7 +85,7 @@ def _map_point(model: Model) -> tuple[Array, Array]:
             f"(at {where}), where it has no rounded peak for a Gaussian to "
             "match. Use grid or mcmc, or a parameter with no boundary, such as a log or a logit."
         )
-    names = ", ".join(compress(labels, np.abs(peak.flat) >= np.abs(peak.flat).max() / 100))
+    names = ", ".join(np.array(labels)[np.abs(peak.flat) >= np.abs(peak.flat).max() / 100])
     raise ValueError(
         f"the log density has no rounded peak: near {where} it is flat, has a "
         f"corner or keeps rising along {names}. If the data and the prior do not pin that "

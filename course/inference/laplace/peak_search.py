@@ -8,11 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from course.inference.laplace.derivatives import Rows, slope_and_curvature, step_sizes
+from course.inference.laplace.derivatives import Rows, curvature, step_sizes
 from course.support.checks import Array
-from course.support.progress import Progress
-
-__all__ = ["Peak", "find_peak", "sweep"]
+from course.support.progress import track
 
 NEAR = 1e-3  # in sds: a Newton step this short changes the log density too little to be judged
 NEARLY_LEVEL = 0.02  # a line search stops when its step changes the log density by less
@@ -39,6 +37,7 @@ class Peak(NamedTuple):
     flat: Array
 
 
+@np.errstate(all="ignore")
 def find_peak(f: Rows, x: Array, tolerance: float = 1e-7, rounds: int = 200) -> Peak:
     """Climb from x to within `tolerance` sds of a peak, for at most so many `rounds`.
 
@@ -47,35 +46,33 @@ def find_peak(f: Rows, x: Array, tolerance: float = 1e-7, rounds: int = 200) -> 
     """
     steps, axes, flat = step_sizes(f, x), np.eye(len(x)), np.ones(len(x))
     last_volume, last_distance, stalls = math.nan, math.inf, 0
-    with Progress("Climbing to the MAP point") as progress, np.errstate(all="ignore"):
-        for attempt in range(rounds):
-            progress.show(attempt / rounds)
-            before = f(x[None])[0]
-            x, steps, pinned = sweep(f, x, steps)
-            if np.abs(x).max() > ENDLESS:
-                return Peak(x, axes, False, pinned, flat=x)
-            if pinned.all():
-                break
-            axes, slope, bend, error = _own_axes(f, x, np.diag(steps)[~pinned], tolerance / 10)
-            newton, distance, flat = slope @ axes, np.abs(slope).max(), axes[bend.argmin()] / steps
-            rounded = bend.min() > 0.1 and error < max(NEAR, tolerance)
-            grain = np.abs(np.spacing(x) / steps)[~pinned].max()  # of floats, in sds
-            no_nearer_float = max(distance, last_distance) < 2 * grain
-            arrived = distance < max(tolerance, 3 * error) or no_nearer_float
-            volume = np.linalg.slogdet(axes[:, ~pinned])[1]
-            settled = abs(volume - last_volume) < max(SETTLED, tolerance)
-            if rounded and arrived and settled and not pinned.any():
-                return Peak(x + newton, axes, True, pinned, flat)
-            last_volume, last_distance = volume, distance
-            if distance >= NEAR:
-                x, _ = _climb_line(f, x, newton, min(NEARLY_LEVEL, distance**2 / 100))
-            elif rounded and f((x + newton)[None])[0] > -np.inf:
-                x = x + newton
-            else:  # perhaps a saddle
-                x, _ = _climb_line(f, x, axes[bend.argmin()])
-            stalls += f(x[None])[0] < before + 10 * NO_GAIN
-            if stalls > (1 if not rounded or (arrived and pinned.any()) else PATIENCE):
-                break
+    for _ in track("Climbing to the MAP point", range(rounds)):
+        before = f(x[None])[0]
+        x, steps, pinned = sweep(f, x, steps)
+        if np.abs(x).max() > ENDLESS:
+            return Peak(x, axes, False, pinned, flat=x)
+        if pinned.all():
+            break
+        axes, slope, bend, error = _own_axes(f, x, np.diag(steps)[~pinned], tolerance / 10)
+        newton, distance, flat = slope @ axes, np.abs(slope).max(), axes[bend.argmin()] / steps
+        rounded = bend.min() > 0.1 and error < max(NEAR, tolerance)
+        grain = np.abs(np.spacing(x) / steps)[~pinned].max()  # of floats, in sds
+        no_nearer_float = max(distance, last_distance) < 2 * grain
+        arrived = distance < max(tolerance, 3 * error) or no_nearer_float
+        volume = np.linalg.slogdet(axes[:, ~pinned])[1]
+        settled = abs(volume - last_volume) < max(SETTLED, tolerance)
+        if rounded and arrived and settled and not pinned.any():
+            return Peak(x + newton, axes, True, pinned, flat)
+        last_volume, last_distance = volume, distance
+        if distance >= NEAR:
+            x, _ = _climb_line(f, x, newton, min(NEARLY_LEVEL, distance**2 / 100))
+        elif rounded and f((x + newton)[None])[0] > -np.inf:
+            x = x + newton
+        else:  # perhaps a saddle
+            x, _ = _climb_line(f, x, axes[bend.argmin()])
+        stalls += f(x[None])[0] < before + 10 * NO_GAIN
+        if stalls > (1 if not rounded or (arrived and pinned.any()) else PATIENCE):
+            break
     return Peak(x, axes, False, pinned, flat)
 
 
@@ -113,7 +110,7 @@ def _climb_line(f: Rows, x: Array, step: Array, level: float = NEARLY_LEVEL) -> 
 def _own_axes(f: Rows, x: Array, axes: Array, aim: float) -> tuple[Array, Array, Array, float]:
     """Rows one sd long on the peak's own axes, the slope and bend along each, and their error."""
     for _ in range(REMEASURES):
-        axes, slope, hessian, error = slope_and_curvature(f, x, axes, aim)
+        axes, slope, hessian, error = curvature(f, x, axes, aim)
         bend, rotation = np.linalg.eigh(-hessian)
         stretch = np.abs(bend).clip(FLAT) ** -0.5
         change = (rotation * stretch).T
