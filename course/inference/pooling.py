@@ -5,6 +5,7 @@ one parameter for each observation, every sum of the result is wrong. Only an ar
 data can be meant so.
 """
 
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import numpy as np
@@ -45,8 +46,20 @@ class Curve(np.ndarray):
     def sum(self, *_: Any, **__: Any) -> NoReturn:
         _refuse()
 
+    def __iter__(self) -> Iterator[Any]:
+        return map(Height, np.asarray(self)) if self.ndim == 1 else super().__iter__()
+
     def __array_wrap__(self, array: Array, *_: Any) -> Any:
         return np.asarray(array)[()]
+
+
+class Height(np.float64):
+    """One entry of a curve. It knows Python's own `sum`, which starts from the integer 0."""
+
+    def __radd__(self, other: Any) -> Any:
+        if isinstance(other, int) and other == 0:
+            _refuse()
+        return other + np.float64(self)
 
 
 def _refuse() -> NoReturn:

@@ -111,6 +111,21 @@ def test_a_curve_of_any_length_is_still_a_curve(length):
     assert_allclose(grid(flips.log, {"theta": theta})["theta"].masses, heights / heights.sum())
 
 
+def test_pythons_own_sum_is_refused_but_a_curve_can_be_looped_over():
+    p = chances(0.85, 7.75)
+    with pytest.raises(TypeError, match="log_each"):
+        sum(DEATHS.log(p))
+    one_by_one = [DEATHS.log(value) for value in p]
+    assert_allclose([1 + height for height in DEATHS.log(p)], np.add(1, one_by_one))
+    assert max(DEATHS.log(p)) == pytest.approx(max(one_by_one))
+
+
+def test_a_duration_is_no_parameter():
+    for log in (likelihood.Gaussian(Y, sd=1).log, likelihood.Gaussian(Y, sd=1).log_each):
+        with pytest.raises(TypeError, match="unit of time"):
+            log(np.timedelta64(3, "D"))
+
+
 def test_a_model_may_hold_a_curve_or_a_grid_of_its_own():
     flips, theta = likelihood.Bernoulli([1, 0] * 4), np.linspace(0.1, 0.9, 8)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from course.inference.exact.update import log_evidence
+from course.inference.exact.update import log_evidence, log_likelihoods
 from course.inference.grid.axes import model_on
 from course.inference.grid.grid import grid
 from course.inference.grid.notes import lost_mass, notes_on
@@ -45,8 +45,8 @@ class Candidate(Immutable):
         elif isinstance(prior, Answer | Hypotheses):
             self.log_evidence = log_evidence(prior, data)
         else:
-            value = prior if isinstance(prior, int) else checks.numbers("prior", prior)[()]
-            self.log_evidence = float(data(value) if callable(data) else data.log(value))
+            value = prior if isinstance(prior, int) else checks.numbers("prior", prior)
+            self.log_evidence = float(log_likelihoods(data, np.array([value]))[0])
 
     def __repr__(self) -> str:
         return f"Candidate with log evidence {self.log_evidence:.3f}"

@@ -10,6 +10,7 @@ from course.inference import likelihood
 from course.inference.exact import conjugate_pairs as pairs
 from course.inference.exact import regression
 from course.inference.exact.regression import MultivariateNormalInverseGamma
+from course.inference.model import Model
 from course.probability.families.continuous import Beta, Flat, Gamma, Normal
 from course.probability.families.dirichlet import Dirichlet
 from course.probability.families.discrete import Discrete
@@ -89,6 +90,8 @@ def predictive(belief: Any, kind: type, **settings: Any) -> Any:
             "kind must be a kind of data that has not been observed yet, as in "
             f"predictive(posterior, likelihood.Binomial, trials=10), not {kind!r:.60}"
         )
+    if isinstance(belief, Discrete):
+        raise TypeError("for a Discrete belief, Pr(new data) is exp(log_evidence(belief, data))")
     if isinstance(belief, Mixture):
         parts = [predictive(part, kind, **settings) for part in belief.parts]
         return Mixture(parts, belief.weights)
@@ -106,6 +109,20 @@ def predictive(belief: Any, kind: type, **settings: Any) -> Any:
     raise _not_conjugate(belief, kind)
 
 
+def log_likelihoods(data: Any, values: Any) -> Any:
+    """ln p(data | value) for each of `values`. `data` may be a function that gives it for one."""
+    if not callable(data) and not isinstance(data, likelihood.Likelihood):
+        raise _not_conjugate(values, type(data))
+    log = data if callable(data) else data.log
+    whole = ["value"] if values.ndim == 1 and values.dtype.kind == "i" else []
+    model = Model(lambda value: log(value), {"value": values[0]}, whole=whole)
+    model.takes_batches = not callable(data)  # only the course's own are known to take arrays
+    logs = model.unchecked(values.reshape(len(values), -1))
+    if not logs.max() < np.inf:
+        raise ValueError(f"the log likelihood is NaN or +inf at {values[logs.argmax()]}")
+    return logs
+
+
 def _log_joint(prior: Hypotheses | Discrete | Mixture, data: Any) -> Any:
     """ln Pr(H) + ln p(data | H), for each hypothesis, value or part."""
     if isinstance(prior, Hypotheses):
@@ -113,16 +130,7 @@ def _log_joint(prior: Hypotheses | Discrete | Mixture, data: Any) -> Any:
     if isinstance(prior, Mixture):
         return special.xlogy(1, prior.weights) + [log_evidence(part, data) for part in prior.parts]
     logs, allowed = special.xlogy(1, prior.probabilities), prior.probabilities > 0
-    values = prior.values[allowed]
-    if not callable(data) and not isinstance(data, likelihood.Likelihood):
-        raise _not_conjugate(prior, type(data))
-    with np.errstate(all="ignore"):
-        terms = np.array([*map(data, values.tolist())] if callable(data) else data.log(values))
-    if not np.all(terms < np.inf):
-        raise ValueError(
-            f"the log likelihood is NaN or +inf at {values[np.argmin(terms < np.inf)]}"
-        )
-    logs[allowed] += terms
+    logs[allowed] += log_likelihoods(data, prior.values[allowed])
     return logs
 
 

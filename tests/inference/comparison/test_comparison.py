@@ -222,6 +222,15 @@ def test_a_candidate_of_whole_numbers():
     assert Candidate(8, roll).log_evidence == log_evidence(Discrete([8], [1]), roll)
 
 
+def test_a_candidate_that_is_certain_has_one_evidence_or_is_refused():
+    fair = Candidate([0.5, 0.25, 0.25], likelihood.Multinomial([2, 1, 0]))
+    assert fair.log_evidence == pytest.approx(math.log(3 / 16))
+    with pytest.raises(ValueError, match="NaN"):
+        Candidate(-1.0, lambda rate: np.log(rate))
+    with pytest.raises(TypeError, match="log_each"):
+        Candidate([0.2, 0.9], likelihood.Bernoulli([0, 1]))
+
+
 def scores_for_a_mean(y):
     calls = []
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
-from scipy import integrate, stats
+from scipy import integrate, special, stats
 
 from course import Beta, Discrete, Gamma, Normal, grid, likelihood, log_evidence, predictive, update
 from course.probability.families.mixture import Mixture
@@ -75,6 +75,35 @@ def test_a_table_takes_a_function_of_whole_numbers():
         update(dice, lambda n: -math.inf)
     with pytest.raises(ValueError, match="NaN or .inf at 4"):
         update(dice, lambda n: np.log(n - 5))
+
+
+@pytest.mark.parametrize("size", [2, 8])
+def test_a_tables_values_are_never_taken_for_one_vector(size):
+    prior = Discrete(special.softmax(np.arange(size)), np.ones(size))
+    for data in (
+        likelihood.Multinomial(np.arange(size)),
+        likelihood.MultivariateGaussian(np.ones(size), np.eye(size)),
+        likelihood.Regression(np.eye(size), np.ones(size), sd=1),
+    ):
+        with pytest.raises(ValueError, match=f"{size} entries"):
+            update(prior, data)
+
+
+def test_a_function_that_forgets_to_add_up_the_data_is_told():
+    with pytest.raises(TypeError, match="add up the terms"):
+        update(Discrete([1, 2, 3], [1, 1, 1]), lambda rate: stats.poisson.logpmf([2, 0, 1], rate))
+
+
+def test_a_table_as_long_as_the_data_can_be_summed_out_inside_a_model():
+    prior, y, spans = Discrete([1, 2, 3], [1, 1, 1]), [2, 0, 1], np.array([0.5, 2.0])
+    result = grid(lambda t: log_evidence(prior, likelihood.Poisson(y, t)), {"t": spans})
+    heights = stats.poisson.pmf(y, np.outer(spans, [1, 2, 3])[..., None]).prod(axis=2).sum(axis=1)
+    assert_allclose(result["t"].masses, heights / heights.sum())
+
+
+def test_a_table_is_told_how_to_predict():
+    with pytest.raises(TypeError, match="log_evidence"):
+        predictive(Discrete([0.2, 0.5], [1, 1]), likelihood.Binomial, trials=3)
 
 
 def test_a_posterior_keeps_the_notes_of_its_prior():
