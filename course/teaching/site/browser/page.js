@@ -108,10 +108,12 @@
     commands.execute = (id, args) =>
       id === "notebook:run-all-cells" && current()?.runsItself ? Promise.resolve() : execute(id, args);
 
-    download.onclick = async () => {
-      const { context } = shell.currentWidget;
-      await context.save();
-      await context.download();
+    // From the page itself, so that this works even when the browser's storage is full.
+    download.onclick = () => {
+      const { model, path } = shell.currentWidget.context;
+      const file = new Blob([JSON.stringify(model.toJSON(), null, 1)], { type: "application/x-ipynb+json" });
+      const link = { href: URL.createObjectURL(file), download: path.split("/").at(-1) };
+      Object.assign(document.createElement("a"), link).click();
     };
     // Autosave waits a moment, which someone who is leaving does not have.
     document.addEventListener("visibilitychange", () => {
