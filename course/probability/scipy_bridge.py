@@ -11,6 +11,8 @@ from course.probability.families.mixture import Mixture
 from course.support import checks
 from course.support.checks import Array
 
+NO_TAIL = 1e-15  # scipy takes many tails from 1, so a smaller one is rounding error
+
 
 def from_scipy(dist: Any) -> Distribution:
     """Wrap a scipy distribution: frozen or new style, continuous, discrete or a mixture.
@@ -102,6 +104,8 @@ class ScipyDistribution(Distribution):
     def atoms(self, mass: float) -> tuple[Array, Array]:
         """Widen a window until each tail holds less than the least likely value of the HDR."""
         centre, reach = self.median(), 16
+        # A falling tail holds at least this much past the widest window.
+        never_reached = MAX_VALUES * self.pdf(centre + 2 * MAX_VALUES)
         while reach <= MAX_VALUES:
             low, high = max(centre - reach, self.support[0]), min(centre + reach, self.support[1])
             x = low + np.arange(round(high - low) + 1)
@@ -109,8 +113,10 @@ class ScipyDistribution(Distribution):
             ordered = np.sort(probabilities)[::-1]
             last = ordered.cumsum().searchsorted(mass)
             tail = max(self._below(low), self._sf(high))
-            if tail <= 1e-15 or (last < len(x) and tail < ordered[last]):
+            if tail <= NO_TAIL or (last < len(x) and tail < ordered[last]):
                 return (x if low % 1 else x.astype(np.int64)), probabilities
+            if last == len(x) and never_reached > max(probabilities[-1], NO_TAIL):
+                break
             reach *= 2
         raise ValueError(f"{self.description} spreads over more than {MAX_VALUES:,} values")
 

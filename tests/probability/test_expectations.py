@@ -123,3 +123,12 @@ def test_rounding_error_is_not_chased():
 def test_a_wave_in_a_long_tail_is_no_divergence(t):
     found = StudentT(1).expect(lambda x: np.cos(t * x), vectorised=True)
     assert found == approx(math.exp(-t), abs=1e-6)
+
+
+@pytest.mark.parametrize("power", [1.2, 2, 2.5, 2.8])
+def test_a_tail_too_long_to_sum_is_refused_early(power, monkeypatch):
+    peer, sizes = stats.zipf(power), []
+    monkeypatch.setattr(peer, "pmf", lambda k: sizes.append(k.size) or stats.zipf.pmf(k, power))
+    with pytest.raises(ValueError, match="spreads over more than"):
+        from_scipy(peer).expect(math.log)
+    assert max(sizes) < 200_000

@@ -126,6 +126,7 @@ def histogram(
     """Draw a histogram on the density scale. Draws outside the range still count in the total.
 
     For counts, every bar covers the same number of whole values, so there may be fewer `bins`.
+    Its height is then the probability of each of those values, on average, as in `density`.
 
     >>> from course import Beta, plot
     >>> with plot.figure("A histogram of draws from a beta distribution") as ax:
@@ -150,9 +151,11 @@ def histogram(
     x, y = np.repeat(edges, 2), np.r_[0, np.repeat(heights, 2), 0]
     patch = add_area(ax, x, y, color, label or "_", alpha=0.5)
     include(ax, patch, (edges[0], edges[-1]), heights.max())
+    scale = "density"
     if checks.whole(values):
         ax.locator_params(axis="x", integer=True)
-    label_axes(ax, "θ", "probability" if checks.whole(values) else "density")
+        scale = "probability" if width == 1 else "probability per value"
+    label_axes(ax, "θ", scale)
 
 
 def area(

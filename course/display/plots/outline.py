@@ -4,11 +4,14 @@ import numpy as np
 
 from course.display.plots.artists import Span
 from course.probability.distribution import Distribution
+from course.probability.families.mixture import Mixture
 from course.probability.region import Region
 from course.probability.tabulated import Tabulated
 from course.support.checks import Array
 
 STEPPED = 200  # a grid with fewer points shows each cell as a step
+FEW_KNOTS = 50  # fewer would show as corners, so the gaps between them are filled in
+FEW_PARTS = 30  # with more, asking every part at the points of every other is slower than a scan
 
 
 def bulk(answer: Distribution, region: Region | None) -> Span:
@@ -44,10 +47,7 @@ def outline(answer: Distribution, view: Span) -> tuple[Array, Array]:
     beyond = width * np.geomspace(0.01, 20, 30)
     parts = [np.linspace(low, high, 241), low - beyond, high + beyond]
     if answer.proper:
-        knots = answer.knots[0]
-        # Fill in between the knots, which crowd wherever the mass is.
-        steps = np.linspace(0, len(knots) - 1, 8 * len(knots) - 7) if len(knots) < 50 else None
-        parts.append(knots if steps is None else np.interp(steps, np.arange(len(knots)), knots))
+        parts.append(_where_the_mass_is(answer))
     if low > 0 and high > 30 * low:  # the axis may be logarithmic
         parts.append(np.geomspace(low, high, 121))
     near = width * np.geomspace(1e-4, 0.02, 12)
@@ -56,6 +56,18 @@ def outline(answer: Distribution, view: Span) -> tuple[Array, Array]:
         np.concatenate(parts).clip(low - 20 * width, high + 20 * width).clip(*answer.support)
     )
     return x, np.nan_to_num(answer.pdf(x), posinf=np.inf)
+
+
+def _where_the_mass_is(answer: Distribution) -> Array:
+    """Points that crowd under every peak, however narrow."""
+    if isinstance(answer, Mixture) and len(answer.parts) <= FEW_PARTS:
+        # A mixture's own knots take a search, which is finer than any picture needs.
+        return np.concatenate([_where_the_mass_is(part) for part in answer.parts])
+    knots = answer.knots[0]
+    if len(knots) >= FEW_KNOTS:
+        return knots
+    steps = np.linspace(0, len(knots) - 1, 8 * len(knots) - 7)
+    return np.interp(steps, np.arange(len(knots)), knots)
 
 
 def top_of(answer: Distribution, x: Array, y: Array, view: Span) -> float:

@@ -227,3 +227,17 @@ def test_short_names_of_line_properties_replace_defaults():
     plot.mark(ax := axes(), 0.5, lw=3, c="red")
     plot.trace(ax, np.arange(20.0).reshape(2, 10), lw=3)
     assert {line.get_linewidth() for line in ax.lines} == {3}
+
+
+def test_a_mixture_shows_a_narrow_part_without_a_search_for_its_peaks():
+    answer = Mixture([Normal(0, sd=1), Normal(1.2345, sd=1e-4), Normal(3, sd=1)])
+    plot.density(ax := axes(), answer, between=(-6, 9))
+    x, y = ax.lines[0].get_data()
+    assert np.trapezoid(y, x) == pytest.approx(1, abs=2e-3)
+    assert "knots" not in vars(answer)
+
+
+@pytest.mark.parametrize(("values", "label"), [(40, "probability"), (41, "probability per value")])
+def test_a_bar_over_several_counts_says_what_its_height_is(values, label):
+    plot.histogram(ax := axes(), np.arange(values))
+    assert ax.get_ylabel() == label
