@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy import special
 from course.probability.answer import one_by_one, plain
 from course.probability.hdr import HighestDensity
 from course.probability.numerics.integrals import expectation, log_far_tail
-from course.probability.numerics.inverse import first_reaching
+from course.probability.numerics.scan import first_reaching
 from course.probability.region import Region
 from course.support import checks
 from course.support.checks import Array, Seed
@@ -39,6 +40,7 @@ class Distribution(HighestDensity):
 
     proper = True
     array_shape: tuple[int, ...] = ()
+    heavy_tailed = False  # whether a mean that can be computed may yet not exist
     _shows_moments = True  # a formula says more than its mean and sd would
 
     @np.errstate(all="ignore")
@@ -92,10 +94,11 @@ class Distribution(HighestDensity):
         stop = checks.floats("high", math.inf if high is None else high)[()]
         if not start <= stop:
             raise ValueError(f"low must not be above high, but low is {start} and high is {stop}")
-        below = float(self._below(start))
+        below = float(self._cdf(self._before(start)))
         if below < 0.5:
             return float(self._cdf(stop)) - below
-        return float(self._from(start) - self._sf(stop))  # taking from 1 would lose a small tail
+        # Taking from 1 would lose a small tail.
+        return float(self._sf(self._before(start)) - self._sf(stop))
 
     def expect(self, function: Callable[[Any], Any], *, vectorised: bool = False) -> float:
         """The mean of a function of the parameter, such as a loss: inf or nan if it has none.
@@ -190,7 +193,7 @@ class Distribution(HighestDensity):
         mean, sd, _ = self.rounded_moments()
         return "\n".join([f"{self.description}: mean {mean}, sd {sd}", *self.notes])
 
-    @property
+    @cached_property
     def description(self) -> str:
         """What this is, in a few words."""
         return type(self).__name__
@@ -201,7 +204,7 @@ class Distribution(HighestDensity):
 
     def rounded_moments(self) -> list[str]:
         """The mean, sd and median as text, to the digits that are worth showing."""
-        mean, sd = self._moments_to_show()
+        mean, sd = (math.nan, math.nan) if self.heavy_tailed else (self.mean(), self.sd())
         # A grid with all its mass in one cell has almost no sd, but its quartiles have a gap.
         scale = max(sd if math.isfinite(sd) else 0, self.equal_tailed(0.5).length / 2)
         return [
@@ -223,14 +226,6 @@ class Distribution(HighestDensity):
 
     def _sf(self, x: Any) -> Any:
         return 1 - self._cdf(x)
-
-    def _below(self, x: Any) -> Any:
-        """The probability strictly below x."""
-        return self._cdf(np.nextafter(x, -np.inf) if self.discrete else x)
-
-    def _from(self, x: Any) -> Any:
-        """The probability at or above x."""
-        return self._sf(np.nextafter(x, -np.inf) if self.discrete else x)
 
     def _quantile(self, p: Any) -> Any:
         # A sum of probabilities can fall short of p by rounding alone.
@@ -264,12 +259,8 @@ class Distribution(HighestDensity):
         if not self.discrete:
             knots = np.union1d(self.knots[0], self.quantile(PERCENTILES))
             return expectation(f, self.pdf, knots, self.support)
-        x, _ = self.atoms(NEARLY_ALL)
-        x = x[self.pdf(x) > 0]
-        return f(x) @ self.pdf(x)
-
-    def _moments_to_show(self) -> tuple[float, float]:
-        return self.mean(), self.sd()
+        x, p = self.atoms(NEARLY_ALL)
+        return float(f(x[p > 0]) @ p[p > 0])
 
     @np.errstate(all="ignore")
     def _ask(self, question: Callable[..., Any], *arguments: Any) -> Any:

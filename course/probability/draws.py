@@ -49,6 +49,7 @@ class Draws(Distribution):
         self.support = low, high = checks.bound("bounds", bounds)
         inside = (checked >= low) & (checked <= high)
         checks.require(inside, "values", checked, f"draws in {bounds}")
+        self.description = f"{self.values.size:,} draws"
 
     @cached_property
     def are_counts(self) -> bool:
@@ -80,7 +81,7 @@ class Draws(Distribution):
         return {values[i].item(): int(counts[i]) / self.values.size for i in order}
 
     @cached_property
-    def heavy_tailed(self) -> bool:
+    def heavy_tailed(self) -> bool:  # type: ignore[override]
         """Whether a tail falls so slowly that the mean may not exist, as a Cauchy's does not.
 
         Hill (1975) estimates k in a tail x^(-1/k). There is no mean from k = 1, and by Vehtari
@@ -119,9 +120,7 @@ class Draws(Distribution):
         return self.sd() / math.sqrt(self.values.size)
 
     def mode(self) -> float:
-        if self.point_masses:
-            return next(iter(self.point_masses))
-        return super().mode()
+        return next(iter(self.point_masses)) if self.point_masses else super().mode()
 
     def hdr(self, mass: float = 0.95) -> Region:
         """The highest density region. Point masses come first, since they take up no length."""
@@ -133,7 +132,8 @@ class Draws(Distribution):
                 pieces.append((value, value))
                 held += share
         if held < mass * (1 - TIE):
-            pieces = union(pieces + self._spread.hdr((mass - held) / (1 - held)).intervals)
+            rest = Draws(self._spread, self.support).hdr((mass - held) / (1 - held))
+            pieces = union(pieces + rest.intervals)
         return Region(pieces, self._held(pieces), "HDR", self._notes)
 
     def transform(self, change: Callable[[Any], Any]) -> Self:
@@ -147,10 +147,6 @@ class Draws(Distribution):
             each = [change(value) for value in one_by_one(self.values.ravel())]
             values = np.reshape(each, self.values.shape)
         return type(self)(values, bounds).with_notes(self._notes)
-
-    @property
-    def description(self) -> str:
-        return f"{self.values.size:,} draws"
 
     def digits(self) -> int:
         """Digits down to the first that the Monte Carlo error makes uncertain."""
@@ -174,15 +170,13 @@ class Draws(Distribution):
             seen, expected = self.values.size * frequencies, self.values.size * smoothed * span
             real = np.abs(seen - expected) > BEYOND_CHANCE * (1 + np.sqrt(expected))
             return x, np.where(real, frequencies, smoothed)
-        if not self.point_masses:
-            return smooth(self.values.ravel(), self.support)
-        x, heights = smooth(self._spread.values, self.support)
-        return x, heights * self._spread.values.size / self.values.size
+        x, heights = smooth(self._spread, self.support)
+        return x, heights * (self._spread.size / self.values.size)
 
     @cached_property
-    def _spread(self) -> "Draws":
+    def _spread(self) -> Array:
         """The draws that are at no point mass."""
-        return Draws(self.values[~np.isin(self.values, list(self.point_masses))], self.support)
+        return self.values[~np.isin(self.values, list(self.point_masses))]
 
     @cached_property
     def _sorted(self) -> Array:
@@ -210,11 +204,8 @@ class Draws(Distribution):
     def _cdf(self, x: Any) -> Any:
         return self._sorted.searchsorted(x, side="right") / self.values.size
 
-    def _below(self, x: Any) -> Any:
-        return self._sorted.searchsorted(x) / self.values.size
-
-    def _from(self, x: Any) -> Any:
-        return 1 - self._below(x)
+    def _before(self, x: Any) -> Any:
+        return np.nextafter(x, -np.inf)  # the cdf has a step at every draw
 
     def _quantile(self, p: Any) -> Any:
         if self.discrete:
@@ -229,6 +220,3 @@ class Draws(Distribution):
 
     def _expect(self, f: Callable[[Array], Array]) -> float:
         return f(self.values.ravel()).mean()
-
-    def _moments_to_show(self) -> tuple[float, float]:
-        return (math.nan, math.nan) if self.heavy_tailed else (self.mean(), self.sd())

@@ -97,7 +97,6 @@ class HighestDensity(Answer):
     pdf: Callable[..., Any]
     quantile: Callable[..., Any]
     _cdf: Callable[..., Any]
-    _below: Callable[..., Any]
     _quantile: Callable[..., Any]
     _isf: Callable[..., Any]
     _require_single: Callable[..., None]
@@ -125,5 +124,9 @@ class HighestDensity(Answer):
         """Any increasing function of the density: all that an HDR needs to rank values."""
         return self.pdf(x)
 
+    def _before(self, x: Any) -> Any:
+        """Where the cdf gives the probability strictly below x."""
+        return np.nextafter(x, -np.inf) if self.discrete else x
+
     def _held(self, intervals: Intervals) -> float:
-        return math.fsum(self._cdf(high) - self._below(low) for low, high in intervals)
+        return math.fsum(self._cdf(high) - self._cdf(self._before(low)) for low, high in intervals)

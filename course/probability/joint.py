@@ -41,6 +41,8 @@ class Joint(Answer, ShownAsTable):
     _sample: Callable[..., Array]
     _describe: Callable[..., str]
 
+    marginal_type = Draws  # what the draws of one quantity are held in
+
     @property
     def labels(self) -> list[str]:
         """The name of every scalar, such as "mu" and "theta[0]"."""
@@ -76,11 +78,16 @@ class Joint(Answer, ShownAsTable):
 
     def derive(self, quantity: Callable[..., Any]) -> Draws:
         """Draws of a function of the parameters."""
-        return self._stand_ins.derive(quantity)
+        return self.marginal_type(self._stand_ins.apply(quantity)).made_from(self)
 
     def given(self, condition: Callable[..., Any]) -> "JointDraws":
         """The draws for which a function of the parameters is true."""
-        return self._stand_ins.given(condition)
+        true = self._stand_ins.apply(condition)
+        if not np.isin(true, (0, 1)).all():
+            raise TypeError("the condition must be true or false, as in lambda beta: beta > 0")
+        if not true.any():
+            raise ValueError("the condition is false for every draw")
+        return self._as_draws(self._stand_ins.values[true == 1])
 
     def expect(self, function: Callable[..., Any]) -> float:
         """The mean of a function of the parameters. That of a condition is its probability."""
@@ -172,8 +179,6 @@ class JointDraws(Joint):
     array([2., 5.])
     """
 
-    marginal_type = Draws  # what the draws of one quantity are held in
-
     def __init__(self, layout: Layout, values: Array, bounds: Array | None = None) -> None:
         self.layout, self.values = layout, values
         self.values.flags.writeable = False
@@ -183,17 +188,6 @@ class JointDraws(Joint):
     def cov(self) -> Array:
         """The covariance matrix."""
         return np.atleast_2d(np.cov(self._rows, rowvar=False))
-
-    def derive(self, quantity: Callable[..., Any]) -> Draws:
-        return self.marginal_type(self.apply(quantity)).made_from(self)
-
-    def given(self, condition: Callable[..., Any]) -> "JointDraws":
-        true = self.apply(condition)
-        if not np.isin(true, (0, 1)).all():
-            raise TypeError("the condition must be true or false, as in lambda beta: beta > 0")
-        if not true.any():
-            raise ValueError("the condition is false for every draw")
-        return self._as_draws(self.values[true == 1])
 
     def apply(self, function: Callable[..., Any]) -> Array:
         """The number that a function of the parameters gives at each draw."""
@@ -211,9 +205,8 @@ class JointDraws(Joint):
         It is never called on whole arrays, where a `max` or a random number would serve them all.
         """
         names, named = self.layout.taken_by(function, extra), self.layout.named(self._rows)
-        rows = zip(
-            range(len(self._rows)), *(one_by_one(named[name]) for name in names), strict=True
-        )
+        columns = [one_by_one(named[name]) for name in names]
+        rows = zip(range(len(self._rows)), *columns, strict=True)  # even if it names none
         return [function(**dict(zip(names, row, strict=True)), **extra) for _, *row in rows]
 
     def to_dict(self) -> dict[str, Array]:

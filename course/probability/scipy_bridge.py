@@ -1,5 +1,6 @@
 """Any scipy distribution, as one of ours."""
 
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -112,7 +113,7 @@ class ScipyDistribution(Distribution):
             probabilities = self.pdf(x)
             ordered = np.sort(probabilities)[::-1]
             last = ordered.cumsum().searchsorted(mass)
-            tail = max(self._below(low), self._sf(high))
+            tail = max(self._cdf(low - 1), self._sf(high))
             if tail <= NO_TAIL or (last < len(x) and tail < ordered[last]):
                 return (x if low % 1 else x.astype(np.int64)), probabilities
             if last == len(x) and never_reached > max(probabilities[-1], NO_TAIL):
@@ -120,7 +121,7 @@ class ScipyDistribution(Distribution):
             reach *= 2
         raise ValueError(f"{self.description} spreads over more than {MAX_VALUES:,} values")
 
-    @property
+    @cached_property
     def description(self) -> str:
         return self._name or _name(self._dist)
 

@@ -70,6 +70,7 @@ class Tabulated(Distribution):
         self.masses = masses / masses.sum()
         self.densities = self.masses / cells.widths
         self.support = (float(self.edges[0]), float(self.edges[-1]))
+        self.description = f"Grid of {len(self.points):,} points"
 
     def mean(self) -> float:
         origin = self.points[self.masses.argmax()]  # avoids cancellation far from zero
@@ -115,10 +116,6 @@ class Tabulated(Distribution):
             return np.r_[self.edges[0], x, self.edges[-1]], np.r_[first, heights, last]
         return x, heights
 
-    @property
-    def description(self) -> str:
-        return f"Grid of {len(self.points):,} points"
-
 
 class TabulatedValues(Discrete):
     """A discrete parameter on a grid, with the same attributes as a continuous one."""
@@ -127,7 +124,4 @@ class TabulatedValues(Discrete):
         super().__init__(cells.points, masses)
         self.cells, self.points, self.edges = cells, cells.points, cells.edges
         self.masses = self.densities = self.probabilities
-
-    @property
-    def description(self) -> str:
-        return f"Grid of {len(self.points):,} whole numbers"
+        self.description = f"Grid of {len(self.points):,} whole numbers"

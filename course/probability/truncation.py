@@ -42,13 +42,13 @@ class Truncated(Distribution):
     @np.errstate(all="ignore")
     def __init__(self, base: Distribution, low: Any, high: Any) -> None:
         self.base, self.support, self.discrete = base, (low, high), base.discrete
-        self._start = np.nextafter(low, -np.inf) if base.discrete else low  # the last x left out
+        self._start = self._before(low)  # the last x left out
         self._log_mass = self._log_between(self._start, high)
         self.array_shape = np.shape(self._log_mass)
         if not np.all(self._log_mass > -np.inf):
             raise ValueError(f"{self.description} is impossible: no probability lies in that range")
 
-    @property
+    @cached_property
     def description(self) -> str:
         low, high = self.support
         return f"{self.base.description} from {shown(low)} to {shown(high)}"

@@ -113,10 +113,8 @@ def bound(name: str, pair: Any) -> tuple[float, float]:
     """A (low, high) pair, in which None means no limit."""
     try:
         low, high = (None, None) if pair is None else pair
-        low, high = (
-            float(-math.inf if low is None else low),
-            float(math.inf if high is None else high),
-        )
+        low = -math.inf if low is None else float(low)
+        high = math.inf if high is None else float(high)
     except (TypeError, ValueError):
         raise TypeError(f"{name} must be a pair (low, high), not {pair!r:.60}") from None
     if not low < high:

@@ -106,14 +106,14 @@ class Beta(Family):
 
     def _height(self, x: float) -> float:
         pivot = self._pivot
-        return _log_power(x, pivot, x - pivot, self.a - 1) + _log_power(
-            1 - x, 1 - pivot, pivot - x, self.b - 1
-        )
+        successes = _log_power(x, pivot, x - pivot, self.a - 1)
+        failures = _log_power(1 - x, 1 - pivot, pivot - x, self.b - 1)
+        return successes + failures
 
     def _parameters(self) -> tuple[Any, ...]:
         return self.a, self.b
 
-    @property
+    @cached_property
     def description(self) -> str:
         return f"Beta({shown(self.a)}, {shown(self.b)})"
 
@@ -193,7 +193,7 @@ class Gamma(Family):
     def _parameters(self) -> tuple[Any, ...]:
         return self.shape, self.rate
 
-    @property
+    @cached_property
     def description(self) -> str:
         return f"Gamma({shown(self.shape)}, rate={shown(self.rate)})"
 
@@ -287,7 +287,7 @@ class Normal(_Symmetric):
     def _parameters(self) -> tuple[Any, ...]:
         return self.centre, self.scale
 
-    @property
+    @cached_property
     def description(self) -> str:
         return f"Normal({shown(self.centre, self.scale)}, sd={shown(self.scale)})"
 
@@ -333,7 +333,7 @@ class StudentT(_Symmetric):
     def _parameters(self) -> tuple[Any, ...]:
         return self.df, self.centre, self.scale
 
-    @property
+    @cached_property
     def description(self) -> str:
         centre = shown(self.centre, self.scale)
         return f"StudentT({shown(self.df)}, loc={centre}, scale={shown(self.scale)})"
@@ -348,16 +348,13 @@ class Flat(Family):
 
     support = (-math.inf, math.inf)
     proper = False
+    description = "Flat()"
 
     def _logpdf(self, x: Any) -> Any:
         return 0 * x
 
     def _parameters(self) -> tuple[Any, ...]:
         return ()
-
-    @property
-    def description(self) -> str:
-        return "Flat()"
 
 
 class LogFlat(Gamma):
@@ -367,12 +364,10 @@ class LogFlat(Gamma):
     0.25
     """
 
+    description = "LogFlat()"
+
     def __init__(self) -> None:
         super().__init__(0, rate=0)
-
-    @property
-    def description(self) -> str:
-        return "LogFlat()"
 
 
 def _two_quantiles(quantiles: Any, support: tuple[float, float]) -> list[float]:

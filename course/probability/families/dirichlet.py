@@ -1,6 +1,5 @@
 """Probabilities of several categories, which add up to 1, and the counts that they predict."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -69,9 +68,8 @@ class Dirichlet(VectorFamily):
 
     def logpdf(self, theta: ArrayLike) -> Any:
         """The log density of all but one of the probabilities, which lie along the last axis."""
-        return plain(
-            log_product(theta, self.alpha - 1) - (log_beta(self.alpha) if self.proper else 0)
-        )
+        constant = log_beta(self.alpha) if self.proper else 0
+        return plain(log_product(theta, self.alpha - 1) - constant)
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
         self.require_proper()
@@ -88,6 +86,7 @@ class Dirichlet(VectorFamily):
             raise ValueError(f"groups must use each of 0 to {len(self) - 1} once, not {groups}")
         return Dirichlet([self.alpha[group].sum() for group in members])
 
+    @np.errstate(over="ignore")
     def levels(self, masses: Sequence[float] = (0.5, 0.95)) -> list[float]:
         """For three categories: the density whose contour encloses the HDR of each mass."""
         nodes, p = (np.arange(160) + 0.5) / 160, (np.arange(LEVEL_POINTS) + 0.5) / LEVEL_POINTS
@@ -96,10 +95,8 @@ class Dirichlet(VectorFamily):
         # spread points of equal mass over both, and never repeat a value of either.
         first = np.interp(p, nodes, logs[:, 0] - logs[0, 0])
         second = np.interp(np.arange(LEVEL_POINTS) * (1 + 5**0.5) / 2 % 1, nodes, logs[0])
-        with np.errstate(over="ignore"):
-            return np.exp(
-                np.quantile(first + second, [1 - checks.mass(m) for m in masses])
-            ).tolist()
+        outside = [1 - checks.mass(mass) for mass in masses]
+        return np.exp(np.quantile(first + second, outside)).tolist()
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
@@ -146,18 +143,16 @@ class DirichletMultinomial(VectorFamily):
 
     def cov(self) -> Array:
         """The covariance matrix of the counts."""
-        return (
-            self.trials * (self.trials + self.probabilities.alpha.sum()) * self.probabilities.cov()
-        )
+        total = self.probabilities.alpha.sum()
+        return self.trials * (self.trials + total) * self.probabilities.cov()
 
     def logpdf(self, counts: ArrayLike) -> Any:
         """The log probability of counts that lie along the last axis."""
         y, alpha = vectors("counts", counts, len(self)), self.probabilities.alpha
         possible = ((y >= 0) & (y % 1 == 0)).all(axis=-1) & (y.sum(axis=-1) == self.trials)
         y = np.where(possible[..., None], y, 0)
-        return plain(
-            np.where(possible, log_orderings(y) + log_beta(alpha + y) - log_beta(alpha), -np.inf)
-        )
+        logs = log_orderings(y) + log_beta(alpha + y) - log_beta(alpha)
+        return plain(np.where(possible, logs, -np.inf))
 
     def _sample(self, size: int, rng: np.random.Generator) -> Array:
         return rng.multinomial(self.trials, self.probabilities.sample(size, rng).values)
@@ -186,4 +181,4 @@ def log_product(theta: ArrayLike, powers: Array) -> Array:
         # A last entry computed as 1 minus the rest can round to just below zero.
         terms = special.xlogy(powers, np.maximum(theta, 0))
         outside = (theta < -1e-12).any(axis=-1) | (np.abs(theta.sum(axis=-1) - 1) > 1e-9)
-        return np.where(outside | (terms == -math.inf).any(axis=-1), -np.inf, terms.sum(axis=-1))
+        return np.where(outside | (terms == -np.inf).any(axis=-1), -np.inf, terms.sum(axis=-1))

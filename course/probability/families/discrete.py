@@ -38,12 +38,6 @@ class Discrete(Distribution):
         self.probabilities = np.bincount(which, weights) / weights.sum()
         self.support = (self.values[0].item(), self.values[-1].item())
 
-    def mean(self) -> float:
-        return float(self.probabilities @ self.values)
-
-    def var(self) -> float:
-        return float(self.probabilities @ (self.values - self.mean()) ** 2)
-
     def _logpdf(self, x: Any) -> Any:
         i = self.values.searchsorted(x).clip(max=len(self.values) - 1)
         return np.log(self.probabilities[i] * (self.values[i] == x))
@@ -106,7 +100,7 @@ class BetaBinomial(Discrete):
 
         return stats.betabinom(self.trials, self.bias.a, self.bias.b)
 
-    @property
+    @cached_property
     def description(self) -> str:
         return f"BetaBinomial({shown(self.trials)}, {shown(self.bias.a)}, {shown(self.bias.b)})"
 

@@ -21,8 +21,8 @@ class BetaLogOdds(Family):
     support = (-math.inf, math.inf)
 
     def __init__(self, base: Beta) -> None:
-        self.base, self.a, self.b = base, base.a, base.b
-        self.proper = base.proper
+        self.a, self.b, self.proper = base.a, base.b, base.proper
+        self.description = f"logit of {base.description}"
 
     def mean(self) -> float:
         self.require_proper()
@@ -57,10 +57,6 @@ class BetaLogOdds(Family):
 
     def _parameters(self) -> tuple[float, ...]:
         return self.a, self.b
-
-    @property
-    def description(self) -> str:
-        return f"logit of {self.base.description}"
 
 
 def _tail(a: float, b: float, y: Any) -> Any:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from course.probability.answer import notes_of
+from course.probability.answer import notes_of, plain
 from course.probability.distribution import Distribution, one_parameter
 from course.probability.families.family import parameter, shown
 from course.probability.numerics.scan import scan
@@ -71,7 +71,7 @@ class Mixture(Distribution):
             return abs(mean)
         return self._average(lambda part: part.var() + (part.mean() - mean) ** 2)
 
-    @property
+    @cached_property
     def description(self) -> str:
         parts = ", ".join(part.description for part in self.parts)
         return f"Mixture([{parts}], weights=[{', '.join(map(shown, self.weights))}])"
@@ -101,8 +101,7 @@ class Mixture(Distribution):
 
     def _average(self, ask: Callable[[Distribution], Any]) -> Any:
         pairs = zip(self.weights, self.parts, strict=True)
-        total = sum(weight * ask(part) for weight, part in pairs if weight.any())
-        return total if np.ndim(total) else float(total)
+        return plain(sum(weight * ask(part) for weight, part in pairs if weight.any()))
 
     @np.errstate(all="ignore")
     def _weighted_logs(self, ask: Callable[[Distribution], Any]) -> Array:
@@ -120,8 +119,7 @@ class Mixture(Distribution):
     def knots(self) -> tuple[Array, Array]:
         if self.discrete:
             return self.atoms(0.5)
-        ends = [part.support for part in self.parts]
-        x = np.unique(np.r_[self._reach.ravel(), np.ravel(ends)])
+        x = np.unique(self._reach)
         return scan(self._near_pdf, self._near_cdf, x[np.isfinite(x)])
 
     def _height(self, x: float) -> float:

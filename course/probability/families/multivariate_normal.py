@@ -37,11 +37,8 @@ class MultivariateNormal(VectorFamily):
 
     def _describe(self) -> str:
         sds = self.sd()
-        mean = ", ".join(map(shown, self._mean, sds))
-        rows = (
-            ", ".join(map(shown, row, sd * sds)) for row, sd in zip(self._cov, sds, strict=True)
-        )
-        return f"MultivariateNormal([{mean}], [[{'], ['.join(rows)}]]{self._named()})"
+        cov = ", ".join(map(_listed, self._cov, np.outer(sds, sds)))
+        return f"MultivariateNormal({_listed(self._mean, sds)}, [{cov}]{self._named()})"
 
     def mean(self) -> Array:
         """The mean vector, which is also the mode."""
@@ -122,6 +119,10 @@ class MultivariateNormal(VectorFamily):
         if len(set(entries)) < len(entries):
             raise ValueError(f"the indices must all differ, not {entries}")
         return entries
+
+
+def _listed(values: Array, scales: Array) -> str:
+    return f"[{', '.join(map(shown, values, scales))}]"
 
 
 def covariance(name: str, matrix: ArrayLike, size: int) -> tuple[Array, Array]:

@@ -1,6 +1,7 @@
 """What a normal sample says about its own mean and variance."""
 
 import math
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,7 @@ class ScaledInverseChiSquared(Family):
     def _parameters(self) -> tuple[float, ...]:
         return self.df, self.variance
 
-    @property
+    @cached_property
     def description(self) -> str:
         return f"ScaledInverseChiSquared({shown(self.df)}, variance={shown(self.variance)})"
 

@@ -20,6 +20,13 @@ PER_BIN, PER_HALF = 12, 3.5  # the fewest independent draws in a first bin, and 
 NO_WIDTH = 1e-280  # the density in a narrower bin could overflow
 ORDER_MATTERS = 100  # draws, below which autocorrelation cannot be measured
 CLEAR_SPLIT, CLEAR_TERM = 2.5, 2.7  # standard errors that justify halving a bin, or a fourth term
+PLAIN_SPLIT = 2  # a log ratio of densities that justifies halving a bin, however few its draws
+HALF_WAVES = 5  # across the ranks: about as fine as the features that an HDR turns on
+OWN_VOTE = 0.01  # so a bin keeps its raw height only where no window fits
+NOISY_MISFIT = 0.9  # twice the median misfit of a parabola to four bins with only counting noise
+JOIN_WIDTHS = 4  # a bin slopes towards its neighbour over at most this many of that one's widths
+REACH_SPACINGS = 10  # draws leave a wider gap by chance only once in e¹⁰ times
+END_SLOPE, END_RISE = 0.7, 0.3  # in log height; both damp the noise of the outermost bins
 
 
 def smooth(draws: Array, bounds: tuple[float, float]) -> tuple[Array, Array]:
@@ -52,7 +59,8 @@ def _worth(draws: Array, ranks: Array) -> Worth:
     squares = np.append(0, np.bincount(which, stays**2.0).cumsum())
     # If a quick wave in the ranks averages out slowly, so does the shape of the density.
     middles = ((ranks[:-1] + ranks[1:]) / (2 * len(draws))).astype(np.float32)
-    wave, size = np.repeat(np.cos(5 * np.pi * middles)[which], stays), int(np.sqrt(len(draws)))
+    wave = np.repeat(np.cos(HALF_WAVES * np.pi * middles)[which], stays)
+    size = int(np.sqrt(len(draws)))
     means = wave[: len(draws) // size * size].reshape(-1, size).mean(axis=1)
     clumping = max(float(size * means.var() / max(wave.var(), 1e-12)), 1)
 
@@ -76,7 +84,7 @@ def _cuts(edges: Array, ranks: Array, worth: Worth) -> Array:
             below = (ranks[middle] - ranks[low]) / (edges[middle] - edges[low])
             above = (ranks[high] - ranks[middle]) / (edges[high] - edges[middle])
             error = np.sqrt(1 / left + 1 / right)
-            clear = np.abs(np.log(below / above)) > np.minimum(CLEAR_SPLIT * error, 2)
+            clear = np.abs(np.log(below / above)) > np.minimum(CLEAR_SPLIT * error, PLAIN_SPLIT)
         clear |= (low == 0) | (high == len(edges) - 1)  # the tails need detail in any case
         split = clear & (np.minimum(left, right) >= PER_HALF)
         if not split.any():
@@ -87,7 +95,7 @@ def _cuts(edges: Array, ranks: Array, worth: Worth) -> Array:
 
 def _fit(x: Array, y: Array, weights: Array, bounds: tuple[float, float]) -> Array:
     """Average, at each bin, the curves through it, favouring wide windows that fit well."""
-    total, votes, noise = 1e-2 * weights * y, 1e-2 * weights, 1.0
+    total, votes, noise = OWN_VOTE * weights * y, OWN_VOTE * weights, 1.0
     gaps = [np.log(np.abs(x - bound) + 1e-300) for bound in bounds if np.isfinite(bound)]
     for size in sorted({min(size, len(y)) for size in WINDOWS} - {1, 2, 3}):
         index = sliding_window_view(np.arange(len(y)), size)
@@ -95,8 +103,8 @@ def _fit(x: Array, y: Array, weights: Array, bounds: tuple[float, float]) -> Arr
         residual = _residual(x[index], y[index], w, [gap[index] for gap in gaps if size > 4])
         misfit = (w * residual**2).sum(axis=1, keepdims=True)
         if size == WINDOWS[0] and len(y) > 10:
-            # The narrowest windows mostly fit, with a median misfit of 0.45. Far more is noise.
-            noise = max(1.0, float(np.median(misfit)) / 0.9)
+            # The narrowest windows mostly fit, so a large misfit in most of them is noise.
+            noise = max(1.0, float(np.median(misfit)) / NOISY_MISFIT)
         surprise = (misfit / noise - (size - 3)) / np.sqrt(2 * (size - 3))
         taper = np.tile(np.sin(np.pi * (np.arange(size) + 0.5) / size) ** 2, (len(index), 1))
         taper[0, : size // 2] = taper[-1, size // 2 :] = 1  # no other window speaks for the ends
@@ -132,20 +140,19 @@ def _curve(
 ) -> tuple[Array, Array]:
     """Join the bins' heights, keeping a wide empty bin flat so that it gains no mass."""
     widths = np.diff(edges)
-    left = edges[:-1] + np.minimum(widths, 4 * np.append(np.inf, widths[:-1])) / 2
-    right = edges[1:] - np.minimum(widths, 4 * np.append(widths[1:], np.inf)) / 2
+    left = edges[:-1] + np.minimum(widths, JOIN_WIDTHS * np.append(np.inf, widths[:-1])) / 2
+    right = edges[1:] - np.minimum(widths, JOIN_WIDTHS * np.append(widths[1:], np.inf)) / 2
     nodes = np.column_stack([left, right]).ravel()
     # Reach a bound if the draws come as near to it as their spacing would let them.
-    reach = 10 * widths / counts
+    reach = REACH_SPACINGS * widths / counts
     low = bounds[0] if edges[0] - bounds[0] < reach[0] else edges[0]
     high = bounds[1] if bounds[1] - edges[-1] < reach[-1] else edges[-1]
     knots = np.unique(np.r_[low, nodes, high])
     x = np.unique(np.interp(np.arange(4 * len(knots) - 3) / 4, np.arange(len(knots)), knots))
     heights = np.repeat(log_heights, 2)
     # Carry the last slope across the outer half of each end bin, but not far uphill.
-    first, last = (
-        heights[end] + (min(0.3, (heights[end] - heights[inner]) * 0.7) if len(widths) > 1 else 0)
-        for end, inner in ((0, 2), (-1, -3))
-    )
+    ends = log_heights[[0, -1]]
+    inner = log_heights[[1, -2]] if len(widths) > 1 else ends
+    first, last = ends + np.minimum(END_RISE, (ends - inner) * END_SLOPE)
     density = np.exp(np.interp(x, np.r_[low, nodes, high], np.r_[first, heights, last]))
     return x, density / np.trapezoid(density, x)
