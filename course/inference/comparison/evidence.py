@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from course.inference.exact.update import log_evidence, log_likelihoods
+from course.inference.exact.update import log_evidence, log_likelihoods, require_an_evidence
 from course.inference.grid.axes import model_on
 from course.inference.grid.grid import grid
 from course.inference.grid.notes import lost_mass, notes_on
@@ -33,11 +33,8 @@ class Candidate(Immutable):
     """
 
     def __init__(self, prior: Any, data: Any, axes: Mapping[str, Any] | None = None) -> None:
-        if isinstance(prior, Answer) and prior.notes:
-            raise ValueError(f"the prior is too doubtful to give an evidence. {prior.notes[0]}")
         if axes is not None:
-            if hasattr(prior, "require_proper"):
-                prior.require_proper()
+            require_an_evidence(prior)
             log_prior, log_data = _by_name(prior, "logpdf", axes), _by_name(data, "log", axes)
             self.log_evidence = _on_grid(log_prior, log_data, axes)
         elif callable(prior):

@@ -66,13 +66,9 @@ def log_evidence(prior: Any, data: Any) -> float:
     >>> round(log_evidence(Beta(1, 1), likelihood.Binomial(successes=3, trials=4)), 4)
     -1.6094
     """
+    require_an_evidence(prior)
     if isinstance(prior, Hypotheses | Discrete | Mixture):
         return float(special.logsumexp(_log_joint(prior, data)))
-    if not getattr(prior, "proper", True):
-        raise ValueError(
-            f"the prior {prior} is improper, so the evidence has an arbitrary constant in it "
-            "and means nothing. Use a proper prior."
-        )
     posterior = update(prior, data)
     return float(pairs.log_evidence(prior, data, posterior)) if data.n else 0.0
 
@@ -94,7 +90,7 @@ def predictive(belief: Any, kind: type, **settings: Any) -> Any:
         raise TypeError("for a Discrete belief, Pr(new data) is exp(log_evidence(belief, data))")
     if isinstance(belief, Mixture):
         parts = [predictive(part, kind, **settings) for part in belief.parts]
-        return Mixture(parts, belief.weights)
+        return Mixture(parts, belief.weights).made_from(belief)
     if not getattr(belief, "proper", True):
         raise ValueError(f"{belief} is improper, so it predicts nothing. Update it first.")
     for family, data, rule in pairs.PREDICTIONS:
@@ -105,8 +101,19 @@ def predictive(belief: Any, kind: type, **settings: Any) -> Any:
                 raise TypeError(f"to predict {kind.__name__} data: {error}") from None
             if issubclass(kind, likelihood.StraightLine):
                 settings["x"] = {"intercept": 1, "slope": settings["x"]}
-            return rule(belief, **settings)
+            return rule(belief, **settings).made_from(belief)
     raise _not_conjugate(belief, kind)
+
+
+def require_an_evidence(prior: Any) -> None:
+    """Refuse a prior that is improper, or has notes, which a bare number could not carry."""
+    if not getattr(prior, "proper", True):
+        raise ValueError(
+            f"the prior {prior} is improper, so the evidence has an arbitrary constant in it "
+            "and means nothing. Use a proper prior."
+        )
+    if getattr(prior, "notes", []):
+        raise ValueError(f"the prior is too doubtful to give an evidence. {prior.notes[0]}")
 
 
 def log_likelihoods(data: Any, values: Any) -> Any:

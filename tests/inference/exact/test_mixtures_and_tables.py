@@ -109,3 +109,11 @@ def test_a_table_is_told_how_to_predict():
 def test_a_posterior_keeps_the_notes_of_its_prior():
     prior = grid(lambda n: 0, {"n": np.arange(1, 30)})["n"]
     assert update(prior, likelihood.Poisson([3])).notes == prior.notes != []
+    with pytest.raises(ValueError, match="too doubtful .* cuts off"):
+        log_evidence(prior, likelihood.Poisson([3]))
+
+
+@pytest.mark.parametrize("belief", [Beta(2, 3), Mixture([Beta(2, 3), Beta(1, 1)])])
+def test_a_prediction_keeps_the_notes_of_its_belief(belief):
+    noted = belief.with_notes(lambda: ["From a pilot study."])
+    assert predictive(noted, likelihood.Binomial, trials=3).notes == ["From a pilot study."]
