@@ -1,6 +1,7 @@
 """The kernel's end of marking: an IPython shell that answers one request for each line it reads."""
 
 import builtins
+import gc
 import json
 import os
 import shutil
@@ -82,6 +83,8 @@ def serve(memory: int) -> None:
     builtins.input = _refuse_input
     sys.path.append(os.getcwd())  # for modules that came with the notebook
     server = Server()
+    gc.freeze()
+    gc.enable()
     for line in requests:
         action, details = json.loads(line)
         replies.write(json.dumps(getattr(server, action)(**details)).encode() + b"\n")
