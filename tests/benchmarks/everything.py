@@ -88,6 +88,14 @@ def cases(k):
         (unit, lambda: data.StraightLine(*rows.T, sd=1)),
     ]
     scores = c.leave_one_out(nig, data.Gaussian, y)
+
+    def regression():
+        columns = {"u": rows[:, 0], "v": rows[:, 1]}
+        return c.update(c.NormalInverseGamma.log_flat(), data.Regression(columns, y))
+
+    def arms():
+        return c.Independent(a=c.Beta(10 * k, 90 * k), b=c.Beta(5 * k, 95 * k))
+
     return {
         "questions: Beta, Gamma, Normal, StudentT": lambda: [
             ask(a)
@@ -171,6 +179,28 @@ def cases(k):
         ),
         "leave_one_out_on_grid": lambda: c.leave_one_out_on_grid(
             lambda mu: 0, lambda v, mu: -((v - mu) ** 2) / 2, y[: 20 * k], {"mu": (-9, 9)}
+        ),
+        "questions: Mixture": lambda: ask(c.Mixture([c.Normal(9 * i, sd=1) for i in range(2 * k)])),
+        "questions: truncate": lambda: ask(c.truncate(c.Gamma(5 * k, rate=k), 2, 9)),
+        "update: Mixture": lambda: c.update(
+            c.Mixture([c.Beta(1 + i, 2) for i in range(5 * k)]), data.Bernoulli(y > 0)
+        ),
+        "update: Discrete": lambda: c.update(
+            c.Discrete(np.arange(1, 1000 * k), np.ones(1000 * k - 1)), lambda n: -np.log(n)
+        ),
+        "regression, shown": lambda: repr(regression()),
+        "Independent: expect, derive": lambda: (
+            arms().expect(lambda a, b: a > b),
+            arms().derive(lambda a, b: a - b, size=20_000 * k),
+        ),
+        "grid: whole numbers": lambda: ask(
+            c.grid(lambda n: -3 * np.log(n), {"n": np.arange(60, 1000 * k)})["n"]
+        ),
+        "plot: band": lambda: drawn(
+            "band",
+            regression(),
+            lambda x, intercept, u: intercept + u * x,
+            np.linspace(0, 1, 50 * k),
         ),
         "datasets": lambda: [
             getattr(c.datasets, name)() for name in ("arbuthnot", "galton", "horse_kicks")
