@@ -108,11 +108,15 @@ class HighestDensity(Answer):
     @cached_property
     def knots(self) -> tuple[Array, Array]:
         """Values and their heights, so close that the density is monotonic between neighbours."""
-        return self.atoms(0.5) if self.discrete else scan(self.pdf, self._cdf, self._landmarks())
+        return self.atoms(0.5) if self.discrete else self._scan()
 
     def atoms(self, mass: float) -> tuple[Array, Array]:
         """If discrete: every value that could be in the HDR of `mass`, and its height."""
         return self.knots
+
+    def _scan(self) -> tuple[Array, Array]:
+        """The knots of a density. One that knows its own shape need not search for them."""
+        return scan(self.pdf, self._cdf, self._landmarks())
 
     def _landmarks(self) -> Array:
         """The finite edges of the support, and quantiles from deep in one tail to the other."""

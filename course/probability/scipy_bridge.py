@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from course.probability.answer import plain
 from course.probability.distribution import Distribution
 from course.probability.families.discrete import MAX_VALUES, Discrete
 from course.probability.families.mixture import Mixture
@@ -67,15 +68,14 @@ class ScipyDistribution(Distribution):
     def _logpdf(self, x: Any) -> Any:
         return self._dist.logpmf(x) if self.discrete else self._dist.logpdf(x)
 
+    @np.errstate(all="ignore")
     def pdf(self, x: Any) -> Any:
         # scipy's pdf keeps more digits than the exponential of its logpdf does.
         x = checks.floats("x", x)
-        with np.errstate(all="ignore"):
-            try:
-                density = self._dist.pmf(x) if self.discrete else self._dist.pdf(x)
-            except OverflowError:  # raised by some families next to a pole
-                return super().pdf(x)
-        return density if np.ndim(density) else float(density)
+        try:
+            return plain(self._dist.pmf(x) if self.discrete else self._dist.pdf(x))
+        except OverflowError:  # raised by some families next to a pole
+            return super().pdf(x)
 
     def _cdf(self, x: Any) -> Any:
         return self._dist.cdf(self._step_down(x))

@@ -108,8 +108,7 @@ class Tabulated(Distribution):
         cumulative = np.append(0, self.masses.cumsum())
         return cumulative / cumulative[-1]
 
-    @cached_property
-    def knots(self) -> tuple[Array, Array]:
+    def _scan(self) -> tuple[Array, Array]:
         x, heights = self.points, self.densities
         if self.edges[0] < x[0]:  # carry the trend on to the edges, so that an HDR can reach them
             first, last = (max(1.5 * heights[i] - heights[j] / 2, 0) for i, j in ((0, 1), (-1, -2)))

@@ -53,10 +53,7 @@ class Truncated(Distribution):
         low, high = self.support
         return f"{self.base.description} from {shown(low)} to {shown(high)}"
 
-    @cached_property
-    def knots(self) -> tuple[Array, Array]:
-        if self.discrete:
-            return self.atoms(0.5)
+    def _scan(self) -> tuple[Array, Array]:
         x = np.union1d(self.base.knots[0].clip(*self.support), self._landmarks())
         return x, self.pdf(x)
 

@@ -31,6 +31,7 @@ class Beta(Family):
     def __init__(self, a: ArrayLike, b: ArrayLike) -> None:
         self.a = positive("a", a, or_zero=True)
         self.b = positive("b", b, or_zero=True)
+        self._parameters = self.a, self.b
         self.proper = _above_zero(self.a) and _above_zero(self.b)
 
     @classmethod
@@ -110,9 +111,6 @@ class Beta(Family):
         failures = _log_power(1 - x, 1 - pivot, pivot - x, self.b - 1)
         return successes + failures
 
-    def _parameters(self) -> tuple[Any, ...]:
-        return self.a, self.b
-
     @cached_property
     def description(self) -> str:
         return f"Beta({shown(self.a)}, {shown(self.b)})"
@@ -133,6 +131,7 @@ class Gamma(Family):
         _require_named(unnamed, rate, "Gamma(shape, rate=...)", "The rate is 1 / scale.")
         self.shape = positive("shape", shape, or_zero=True)
         self.rate = positive("rate", rate, or_zero=True)
+        self._parameters = self.shape, self.rate
         self.proper = _above_zero(self.shape) and _above_zero(self.rate)
 
     @classmethod
@@ -190,9 +189,6 @@ class Gamma(Family):
         pivot = (self.shape - 1 if self.shape > 1 else 1) / self.rate
         return _log_power(x, pivot, x - pivot, self.shape - 1) - self.rate * (x - pivot)
 
-    def _parameters(self) -> tuple[Any, ...]:
-        return self.shape, self.rate
-
     @cached_property
     def description(self) -> str:
         return f"Gamma({shown(self.shape)}, rate={shown(self.rate)})"
@@ -247,6 +243,7 @@ class Normal(_Symmetric):
         _require_named(unnamed, sd, "Normal(mean, sd=...)", "The sd is the root of the variance.")
         self.centre = parameter("mean", mean)
         self.scale = positive("sd", sd)
+        self._parameters = self.centre, self.scale
 
     @classmethod
     def from_quantiles(cls, quantiles: dict[float, float]) -> "Normal":
@@ -284,9 +281,6 @@ class Normal(_Symmetric):
     def _sample(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return rng.normal(self.centre, self.scale, size)
 
-    def _parameters(self) -> tuple[Any, ...]:
-        return self.centre, self.scale
-
     @cached_property
     def description(self) -> str:
         return f"Normal({shown(self.centre, self.scale)}, sd={shown(self.scale)})"
@@ -303,6 +297,7 @@ class StudentT(_Symmetric):
         self.df = positive("df", df)
         self.centre = parameter("loc", loc)
         self.scale = positive("scale", scale)
+        self._parameters = self.df, self.centre, self.scale
 
     def mean(self) -> float:
         return plain(np.where(self.df > 1, self.centre, math.nan))
@@ -330,9 +325,6 @@ class StudentT(_Symmetric):
     def _sample(self, size: tuple[int, ...], rng: np.random.Generator) -> Array:
         return self.centre + self.scale * rng.standard_t(self.df, size)
 
-    def _parameters(self) -> tuple[Any, ...]:
-        return self.df, self.centre, self.scale
-
     @cached_property
     def description(self) -> str:
         centre = shown(self.centre, self.scale)
@@ -352,9 +344,6 @@ class Flat(Family):
 
     def _logpdf(self, x: Any) -> Any:
         return 0 * x
-
-    def _parameters(self) -> tuple[Any, ...]:
-        return ()
 
 
 class LogFlat(Gamma):

@@ -17,16 +17,16 @@ class Family(Distribution):
     """A distribution with a formula, and with at most one peak or valley: its `_turning_point`."""
 
     _shows_moments = False
-    _parameters: Callable[..., tuple[Any, ...]]
+    _parameters: tuple[Any, ...] = ()
     _turning_point: Callable[..., float]
 
     def __eq__(self, other: Any) -> bool:
-        return type(other) is type(self) and all(
-            map(np.array_equal, self._parameters(), other._parameters())
-        )
+        if type(other) is not type(self):
+            return False
+        return all(map(np.array_equal, self._parameters, other._parameters))
 
     def __hash__(self) -> int:
-        return hash((type(self), self._parameters()))
+        return hash((type(self), self._parameters))
 
     def mode(self) -> float:
         """The value of highest density."""
@@ -35,10 +35,9 @@ class Family(Distribution):
 
     @cached_property
     def array_shape(self) -> tuple[int, ...]:  # type: ignore[override]
-        return np.broadcast(*self._parameters()).shape
+        return np.broadcast(*self._parameters).shape
 
-    @cached_property
-    def knots(self) -> tuple[Array, Array]:
+    def _scan(self) -> tuple[Array, Array]:
         x = sorted({*self._landmarks().tolist(), self._turning_point()})
         return np.array(x), np.array([self._height(value) for value in x])
 

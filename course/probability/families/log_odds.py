@@ -22,6 +22,7 @@ class BetaLogOdds(Family):
 
     def __init__(self, base: Beta) -> None:
         self.a, self.b, self.proper = base.a, base.b, base.proper
+        self._parameters = self.a, self.b
         self.description = f"logit of {base.description}"
 
     def mean(self) -> float:
@@ -54,9 +55,6 @@ class BetaLogOdds(Family):
 
     def _turning_point(self) -> float:
         return math.log(self.a / self.b)
-
-    def _parameters(self) -> tuple[float, ...]:
-        return self.a, self.b
 
 
 def _tail(a: float, b: float, y: Any) -> Any:

@@ -115,10 +115,7 @@ class Mixture(Distribution):
         x = np.unique(np.concatenate([part.atoms(mass)[0] for part in self.parts]))
         return x, self.pdf(x)
 
-    @cached_property
-    def knots(self) -> tuple[Array, Array]:
-        if self.discrete:
-            return self.atoms(0.5)
+    def _scan(self) -> tuple[Array, Array]:
         x = np.unique(self._reach)
         return scan(self._near_pdf, self._near_cdf, x[np.isfinite(x)])
 

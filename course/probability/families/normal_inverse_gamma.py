@@ -30,6 +30,7 @@ class ScaledInverseChiSquared(Family):
 
     def __init__(self, df: ArrayLike, *, variance: ArrayLike) -> None:
         self.df, self.variance = positive("df", df), positive("variance", variance)
+        self._parameters = self.df, self.variance
         self.precision = Gamma(self.df / 2, rate=self.df * self.variance / 2)
 
     @np.errstate(divide="ignore")
@@ -67,9 +68,6 @@ class ScaledInverseChiSquared(Family):
 
     def _turning_point(self) -> float:
         return self.df * self.variance / (self.df + 2)
-
-    def _parameters(self) -> tuple[float, ...]:
-        return self.df, self.variance
 
     @cached_property
     def description(self) -> str:
@@ -131,7 +129,7 @@ class NormalInverseGamma(JointFamily):
 
     def logpdf(self, mu: ArrayLike, variance: ArrayLike) -> Any:
         """The joint log density of μ and σ²."""
-        mu, variance = np.asarray(mu, dtype=float), np.asarray(variance, dtype=float)
+        mu, variance = checks.floats("mu", mu), checks.floats("variance", variance)
         with np.errstate(all="ignore"):
             squares = self.scale + self.count * (mu - self.centre) ** 2 / 2
             value = -(self.shape + 1.5) * np.log(variance) - squares / variance
