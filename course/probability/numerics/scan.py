@@ -13,6 +13,7 @@ Curve = Callable[[Array], Array]
 TAILS = np.array([1e-15, 1e-12, 1e-9, 1e-6, 1e-4, 2e-3, 0.02, 0.1, 0.25, 0.4])
 UNEXPLAINED_MASS = 1e-8  # so a peak that holds more than this is found
 ROUNDING = 1e-14  # a smaller relative change of height is no slope
+NOISE = 1e-6  # nor is this, across next to no mass: a density made from large logs is that rough
 MAX_KNOTS = 500_000
 MAX_ROUNDS = 200  # each one quarters a cell, so this reaches 120 orders of magnitude down
 
@@ -32,7 +33,8 @@ def scan(pdf: Curve, cdf: Curve, x: Array) -> tuple[Array, Array]:
         split = np.abs(np.diff(below) - explained) > UNEXPLAINED_MASS
         # A slope of exactly 0 may straddle the tip of a symmetric peak.
         turns = np.sign(rise[:-1]) != np.sign(rise[1:])
-        turns &= np.abs(rise[:-1]) + np.abs(rise[1:]) > ROUNDING * density[1:-1]
+        least = np.where(below[2:] - below[:-2] > UNEXPLAINED_MASS, ROUNDING, NOISE)
+        turns &= np.abs(rise[:-1]) + np.abs(rise[1:]) > least * density[1:-1]
         turns &= np.minimum(below[2:], 1 - below[:-2]) > UNEXPLAINED_MASS
         split[:-1] |= turns
         split[1:] |= turns

@@ -109,3 +109,11 @@ def test_an_infinite_mean_gives_an_infinite_variance():
 
 def test_a_region_reaches_the_very_end_of_a_part():
     assert Mixture([Gamma(1, rate=1), Gamma(1, rate=2)]).hdr().intervals[0][0] == 0
+
+
+@pytest.mark.parametrize("size", [1, 100, 10_000])
+def test_rounding_error_at_a_peak_is_not_taken_for_more_peaks(size):
+    a, b = 80 * size, 60 * size
+    answer = Mixture([Beta(a, b), Beta(a, b)])
+    assert len(answer.knots[0]) < 50_000  # chasing it takes several hundred thousand
+    assert answer.mode() == approx((a - 1) / (a + b - 2), abs=1e-4 * answer.sd())
