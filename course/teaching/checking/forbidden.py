@@ -14,6 +14,8 @@ from importlib.util import find_spec
 from types import CodeType, FrameType, ModuleType
 from typing import Any
 
+MARKER = "course.grading."  # it stands in for `input` in marking, which is no use of the package
+
 
 class Forbidden:
     """One thing to do without, from its dotted name."""
@@ -47,7 +49,8 @@ class Forbidden:
         code = frame.f_code
         owner = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
         if inspect.ismodule(self.target):
-            if not f"{frame.f_globals.get('__name__')}.".startswith(f"{self.name}."):
+            module = f"{frame.f_globals.get('__name__')}."
+            if not module.startswith(f"{self.name}.") or module.startswith(MARKER):
                 return ""
             is_method = code.co_varnames[:1] == ("self",)
             return f"{type(owner).__name__ if is_method else code.co_name} from {self.name}"
