@@ -6,7 +6,6 @@ move, or that hold a NaN, have no diagnostics, and are refused with the reason.
 """
 
 import math
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -103,12 +102,8 @@ def as_chains(chains: Any) -> Array:
 
 def ranks(values: Array) -> Array:
     """The rank of each value among them all, from 1. Equal values share their average rank."""
-    order = values.argsort(axis=None)
-    ordered = values.ravel()[order]
-    starts = np.flatnonzero(np.concatenate([[True], ordered[1:] != ordered[:-1], [True]]))
-    result = np.empty(values.size)
-    result[order] = np.repeat((starts[:-1] + starts[1:] + 1) / 2, np.diff(starts))
-    return result.reshape(values.shape)
+    _, which, ties = np.unique(values, return_inverse=True, return_counts=True)
+    return (ties.cumsum() - (ties - 1) / 2)[which].reshape(values.shape)
 
 
 def _moving(chains: Any) -> Array:
@@ -142,14 +137,8 @@ def _unit_scale(draws: Array) -> Array:
 
 
 def _normal_scores(draws: Array) -> Array:
-    """Replace each draw by the Gaussian quantile of its rank, which tames heavy tails."""
-    return _score_table(draws.size)[(2 * ranks(draws)).astype(np.intp) - 2]
-
-
-@lru_cache(maxsize=2)
-def _score_table(size: int) -> Array:
-    """Blom's (1958) score for every whole and half rank."""
-    return special.ndtri((np.arange(2, 2 * size + 1) / 2 - 3 / 8) / (size + 1 / 4))
+    """The Gaussian quantile of each draw's rank, which tames heavy tails (Blom, 1958)."""
+    return special.ndtri((ranks(draws) - 3 / 8) / (draws.size + 1 / 4))
 
 
 def _rhat(halves: Array, scores: Array) -> float:

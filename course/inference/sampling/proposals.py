@@ -104,10 +104,9 @@ def _noise(step: Step) -> Callable[[str, Any, np.random.Generator], Any]:
     for sd in sds.values():
         checks.require(sd > 0, "step", sd, "positive numbers")
     sizes = {name: sd if sd.ndim else float(sd) for name, sd in sds.items()}
-    shared = sizes.get(None)
 
     def noise(name: str, x: Any, rng: np.random.Generator) -> Any:
-        sd = sizes.get(name, shared)
+        sd = sizes.get(name, sizes.get(None))
         if sd is None:
             raise ValueError(f"step has no size for {name!r}, only for {list(sizes)}")
         return sd * rng.standard_normal(getattr(x, "shape", None) or None)

@@ -19,7 +19,9 @@ class Unbounded:
         self._inwards = np.where(has_low, 1.0, -1.0)[self._walled]
         self._low, self._high = model.bounds[self.boxed].T
         self._width = self._high - self._low
-        self.start = self._unbounded(model.start)
+        x, self.start = model.start, model.start.copy()
+        self.start[self._walled] = np.log(self._inwards * (x[self._walled] - self._wall))
+        self.start[self.boxed] = np.log((x[self.boxed] - self._low) / (self._high - x[self.boxed]))
 
     def __call__(self, u: Array) -> Array:
         """The log density at each row of u, and NaN where the model fails."""
@@ -54,12 +56,6 @@ class Unbounded:
             share = special.expit(u[boxed])
             by_u[boxed] = by_x[boxed] * self._width * share * (1 - share) + 1 - 2 * share
         return by_u
-
-    def _unbounded(self, x: Array) -> Array:
-        u = x.copy()
-        u[self._walled] = np.log(self._inwards * (x[self._walled] - self._wall))
-        u[self.boxed] = np.log((x[self.boxed] - self._low) / (self._high - x[self.boxed]))
-        return u
 
 
 def forgiving(model: Model, points: Array) -> Array:

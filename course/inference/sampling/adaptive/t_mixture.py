@@ -7,7 +7,7 @@ sampling in general mixture classes. The lean is that of Fernández and Steel (1
 import math
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,10 +16,8 @@ from course.support.checks import Array
 DF = 6  # each bell is a Student t,
 WILD = 0.05  # but this share of its draws is Cauchy, so that no tail is out of reach
 MAX_LEAN = 0.6  # the narrow side is then a quarter as wide as the other
-SHIFT, SPREAD = (
-    1.6,
-    0.45,
-)  # a leaning Gaussian has the mean SHIFT lean and variance 1 + SPREAD lean²
+SHIFT = 1.6  # a leaning Gaussian has the mean SHIFT × lean,
+SPREAD = 0.45  # and the variance 1 + SPREAD × lean²
 LEAST_SHARE = 0.03  # no bell dies out, since one may be all that visits a lesser mode
 
 
@@ -99,8 +97,7 @@ class Bell:
         return np.linalg.inv(self.root / self.widths[:, None]) / self.widths
 
 
-@dataclass(frozen=True, eq=False)
-class Mixture:
+class Mixture(NamedTuple):
     """Bells, each chosen with the probability in `shares`."""
 
     bells: list[Bell]
