@@ -9,23 +9,16 @@ from typing import Any
 import numpy as np
 
 from course.inference.model import Bounds, Start, flat_bounds, flat_start
-from course.inference.sampling import runs
-from course.inference.sampling.chains import Chains
 from course.inference.sampling.proposals import Point
-from course.probability.layout import Layout
 from course.support import checks
-
-ADVICE = "Try more draws and a longer warmup, or parameters that depend less on each other."
 
 
 class Conditionals:
     """One function for each parameter, which takes other parameters and `rng` by name."""
 
-    def __init__(
-        self, functions: Mapping[str, Callable[..., Any]], start: Start, bounds: Bounds
-    ) -> None:
+    def __init__(self, functions: Mapping[str, Callable], start: Start, bounds: Bounds) -> None:
         self.layout, _ = flat_start(start)
-        self._functions, self._bounds = functions, flat_bounds(self.layout, bounds)
+        self._functions, self.bounds = functions, flat_bounds(self.layout, bounds)
         if not isinstance(functions, Mapping) or set(functions) != set(start):
             raise ValueError(f"conditionals must have one function for each of {list(start)}")
         self._needs = {name: list(inspect.signature(f).parameters) for name, f in functions.items()}
@@ -64,12 +57,3 @@ class Conditionals:
                 f"but gave {draw!r:.60} at {state}"
             )
         return np.array(draw)[()]
-
-    def chains(self, history: list[Point], count: int) -> Chains:
-        """The result, from the states of one chain after another."""
-        values, (low, high) = runs.stacked(self.layout, history, count), self._bounds.T
-        if (outside := ((values < low) | (values > high)).any(axis=-1)).any():
-            point = self.layout.describe(values[outside][0])
-            raise ValueError(f"a conditional drew a value outside the bounds: {point}")
-        whole = [name for name in self._needs if all(checks.whole(s[name]) for s in history)]
-        return Chains(Layout(self.layout.shapes, whole), values, self._bounds, ADVICE)

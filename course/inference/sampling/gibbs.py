@@ -1,9 +1,8 @@
 """Gibbs sampling, from conditional distributions that the student supplies (lecture 15)."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping
 
-from course.inference.model import Bounds, Start
+from course.inference.model import Bounds
 from course.inference.sampling import runs
 from course.inference.sampling.chains import Chains
 from course.inference.sampling.conditionals import Conditionals
@@ -11,12 +10,10 @@ from course.support import checks
 from course.support.checks import Seed
 from course.support.progress import track
 
-__all__ = ["gibbs"]
-
 
 def gibbs(
-    conditionals: Mapping[str, Callable[..., Any]],
-    start: Start | Sequence[Start],
+    conditionals: Mapping[str, Callable],
+    start: runs.Starts,
     bounds: Bounds = None,
     *,
     draws: int = 2000,
@@ -47,4 +44,4 @@ def gibbs(
                 theta[name] = given.draw(name, theta, rng)  # θⱼ ~ p(θⱼ | every other θ, y)
             if sweep >= warmup:
                 history.append(theta.copy())
-    return given.chains(history, len(starts))
+    return runs.gibbs_chains(given.layout, given.bounds, history, len(starts))

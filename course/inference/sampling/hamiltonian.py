@@ -5,20 +5,18 @@ dynamics. The energy is H = -ln p(θ) + φ·φ / 2, for a position θ and a mome
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from course.inference.model import Bounds, LogDensity, Start
+from course.inference.model import Bounds, LogDensity
 from course.inference.sampling import runs, warm_up
 from course.inference.sampling.chains import Chains
 from course.inference.sampling.unbounded import Unbounded
 from course.support import checks
 from course.support.checks import Array, Seed
 from course.support.progress import track
-
-__all__ = ["Puck", "hamiltonian", "leapfrog"]
 
 DIVERGENCE = 1000  # an error in H beyond which a trajectory has left the true path, as in Stan
 FLOWN_OFF = 1e5  # a gain in kinetic energy after which the model may overflow, so is not asked
@@ -79,7 +77,7 @@ def leapfrog(
 def hamiltonian(
     log_density: LogDensity,
     gradient: warm_up.Gradient,
-    start: Start | Sequence[Start],
+    start: runs.Starts,
     bounds: Bounds = None,
     *,
     step: float | None = None,
@@ -91,9 +89,14 @@ def hamiltonian(
 ) -> Chains:
     """Run Hamiltonian Monte Carlo. `gradient` returns the log density's derivatives by name.
 
-    Each draw is one `Puck.move`, of about `steps` leapfrog steps. Without `step`, their size along
-    each parameter is tuned during the `warmup`, which is dropped. Bounded parameters move as logs
-    or logits. `result.divergent` marks trajectories that went astray; any one spoils `converged`.
+    Each draw is one `Puck.move`: kick the puck, let it slide for about `steps` steps of `leapfrog`,
+    and accept where it ends with probability min(1, exp(-ΔH)). Those two are the algorithm, and
+    they open this file. To read them in a notebook, type `leapfrog??`, and `Puck.move??` after
+    `from course.inference.sampling.hamiltonian import Puck`.
+
+    Without `step`, the size of a step along each parameter is tuned during the `warmup`, which is
+    dropped. Bounded parameters move as logs or logits. `result.divergent` marks trajectories that
+    went astray; any one spoils `converged`.
 
     >>> result = hamiltonian(lambda x: -x * x / 2, lambda x: {"x": -x}, {"x": 1}, seed=1)
     >>> result.converged, round(result["x"].sd(), 1)

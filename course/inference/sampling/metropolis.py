@@ -1,24 +1,21 @@
 """The textbook Metropolis-Hastings algorithm, one step at a time and untuned (lecture 13)."""
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
-from course.inference.model import Bounds, LogDensity, Start
+from course.inference.model import Bounds, LogDensity
 from course.inference.sampling import proposals, runs
 from course.inference.sampling.chains import Chains
 from course.support import checks
 from course.support.checks import Seed
 from course.support.progress import track
 
-__all__ = ["metropolis"]
-
 
 @np.errstate(all="ignore")
 def metropolis(
     log_density: LogDensity,
-    start: Start | Sequence[Start],
+    start: runs.Starts,
     bounds: Bounds = None,
     *,
     step: proposals.Step | None = None,

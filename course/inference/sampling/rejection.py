@@ -13,8 +13,6 @@ from course.probability.scipy_bridge import from_scipy
 from course.support import checks
 from course.support.checks import Array, Seed
 
-__all__ = ["Darts", "rejection"]
-
 ROUNDING = 1e-9  # by which the target may pass an envelope that just touches it
 
 

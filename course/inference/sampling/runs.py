@@ -1,7 +1,7 @@
 """The bookkeeping of the textbook samplers: what to check before a run, and to keep after it."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -14,12 +14,14 @@ from course.probability.layout import Layout
 from course.support import checks
 from course.support.checks import Array
 
+Starts: TypeAlias = Start | Sequence[Start]  # one for all the chains, or one for each
+
 MAX_VALUES = 20_000_000  # in one result: 160 MB
 MAX_CHAINS = 1000
 GOOD_ACCEPTANCE = 0.15, 0.6  # a random walk is near its best anywhere between these
 
 
-def starting_points(start: Start | Sequence[Start], chains: int | None) -> list[Start]:
+def starting_points(start: Starts, chains: int | None) -> list[Start]:
     """One start for each chain."""
     if not isinstance(start, Sequence):
         count = checks.count("chains", 4 if chains is None else chains, least=1, most=MAX_CHAINS)
@@ -33,7 +35,7 @@ def starting_points(start: Start | Sequence[Start], chains: int | None) -> list[
 
 
 def checked_models(
-    log_density: LogDensity, start: Start | Sequence[Start], bounds: Bounds, chains: int | None
+    log_density: LogDensity, start: Starts, bounds: Bounds, chains: int | None
 ) -> list[Model]:
     """The model for each chain, with a start that it can leave, called one point at a time."""
     models = [Model(log_density, point, bounds) for point in starting_points(start, chains)]
@@ -48,13 +50,6 @@ def checked_length(draws: int, chains: int, layout: Layout) -> int:
     return checks.count("draws", draws, least=1, most=MAX_VALUES // (chains * len(layout.labels)))
 
 
-def stacked(layout: Layout, points: Sequence[Point], chains: int) -> Array:
-    """Points from one chain after another, as an array of shape (chain, draw, scalar)."""
-    columns = [np.array([point[name] for point in points], dtype=float) for name in layout.places]
-    flat = np.hstack([column.reshape(len(points), -1) for column in columns])
-    return flat.reshape(chains, -1, len(layout.labels))
-
-
 def metropolis_chains(models: list[Model], history: list[Any], random_walk: bool) -> Chains:
     """The result of `metropolis`, from each step's state, proposal, probability and uniform."""
     model, count = models[0], len(models)
@@ -62,12 +57,12 @@ def metropolis_chains(models: list[Model], history: list[Any], random_walk: bool
     probability, uniform = np.nan_to_num(np.reshape(numbers, (2, count, -1)))
     record = Record(
         start=model.layout.named(np.array([each.start for each in models])),
-        proposed=model.layout.named(stacked(model.layout, proposed, count)),
+        proposed=model.layout.named(_stacked(model.layout, proposed, count)),
         probability=probability,
         uniform=uniform,
         accepted=uniform < probability,
     )
-    values = stacked(model.layout, states, count)
+    values = _stacked(model.layout, states, count)
     faults = blind_spots.at_bounds(model, values)
     if not random_walk:
         faults += blind_spots.out_of_reach(model, values)
@@ -79,6 +74,17 @@ def metropolis_chains(models: list[Model], history: list[Any], random_walk: bool
     return Chains(model.layout, values, model.bounds, f"Try {advice}", faults, acceptance, record)
 
 
+def gibbs_chains(layout: Layout, bounds: Array, history: list[Point], count: int) -> Chains:
+    """The result of `gibbs`, from the state after each sweep."""
+    values, (low, high) = _stacked(layout, history, count), bounds.T
+    if (outside := ((values < low) | (values > high)).any(axis=-1)).any():
+        point = layout.describe(values[outside][0])
+        raise ValueError(f"a conditional drew a value outside the bounds: {point}")
+    whole = [name for name in layout.shapes if all(checks.whole(state[name]) for state in history)]
+    advice = "Try more draws and a longer warmup, or parameters that depend less on each other."
+    return Chains(Layout(layout.shapes, whole), values, bounds, advice)
+
+
 def hamiltonian_chains(target: Unbounded, history: list[Any], count: int) -> Chains:
     """The result of `hamiltonian`, from each step's state and whether it moved or diverged."""
     states, moved, divergent = map(np.array, zip(*history, strict=True))
@@ -86,3 +92,10 @@ def hamiltonian_chains(target: Unbounded, history: list[Any], count: int) -> Cha
     advice = "Try a non-centred form of the model, a smaller step, or more steps and draws."
     faults, divergent = blind_spots.at_bounds(model, values), divergent.reshape(count, -1)
     return Chains(model.layout, values, model.bounds, advice, faults, moved.mean(), None, divergent)
+
+
+def _stacked(layout: Layout, points: Sequence[Point], chains: int) -> Array:
+    """Points from one chain after another, as an array of shape (chain, draw, scalar)."""
+    columns = [np.array([point[name] for point in points], dtype=float) for name in layout.places]
+    flat = np.hstack([column.reshape(len(points), -1) for column in columns])
+    return flat.reshape(chains, -1, len(layout.labels))
