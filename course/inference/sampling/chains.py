@@ -17,11 +17,10 @@ from course.support import checks
 from course.support.checks import Array
 from course.support.text import Table, percent, rounded
 
-__all__ = ["Chains", "Health", "Record"]
-
 MAX_RHAT, MIN_ESS = 1.01, 400  # as Vehtari et al. (2021) recommend
 MASS = 0.95
 THINNED = 1000  # so few draws from good chains are nearly independent
+DIVERGED = "some trajectories diverged, so part of the posterior may be out of reach"
 CONVERGED = "Converged: the chains agree and have enough effective draws, but may miss a far mode."
 
 
@@ -36,11 +35,6 @@ class Health(NamedTuple):
     ess_bulk: float
     ess_tail: float
     fault: str | None
-
-    @classmethod
-    def of_each(cls, layout: Layout, values: Array) -> dict[str, "Health"]:
-        """Diagnose each scalar in an array of shape (chain, draw, scalar)."""
-        return {label: cls.of(values[..., i]) for i, label in enumerate(layout.labels)}
 
     @classmethod
     def of(cls, draws: Array) -> "Health":
@@ -114,16 +108,15 @@ class Chains(JointDraws):
         acceptance: float = 1.0,
         record: Record | None = None,
         divergent: Array | None = None,
-        health: dict[str, Health] | None = None,
     ) -> None:
         super().__init__(layout, values, bounds)
         self.acceptance, self.record, self.divergent = float(acceptance), record, divergent
-        self._advice, self._faults, self._health = advice, list(faults), health
+        self._advice, self._faults = advice, list(faults)
 
     @cached_property
     def health(self) -> dict[str, Health]:
         """R-hat, bulk ESS and tail ESS for each scalar."""
-        return self._health or Health.of_each(self.layout, self.values)
+        return {label: Health.of(self.values[..., i]) for i, label in enumerate(self.labels)}
 
     @property
     def converged(self) -> bool:
@@ -141,9 +134,7 @@ class Chains(JointDraws):
                 who.setdefault(health.fault, []).append(label)
         faults = [f"for {_some(labels)}, {fault}" for fault, labels in who.items()] + self._faults
         if self.divergent is not None and self.divergent.any():
-            faults.append(
-                "some trajectories diverged, so part of the posterior may be out of reach"
-            )
+            faults.append(DIVERGED)
         faults = faults or self._burn_in
         return [f"Not converged: {'; '.join(faults)}. {self._advice}"] if faults else []
 

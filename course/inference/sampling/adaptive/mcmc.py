@@ -11,13 +11,11 @@ from course.inference.sampling.adaptive.fit_proposal import enriched, fit_propos
 from course.inference.sampling.adaptive.hamiltonian_chains import Sliders
 from course.inference.sampling.adaptive.independence_chains import CHAINS, Jumpers
 from course.inference.sampling.adaptive.mode_search import hides_a_funnel
-from course.inference.sampling.chains import MIN_ESS, Chains, Health
+from course.inference.sampling.chains import MIN_ESS, Chains
 from course.inference.sampling.runs import MAX_VALUES
 from course.inference.sampling.unbounded import Unbounded
 from course.support import checks
 from course.support.checks import Seed
-
-__all__ = ["ConvergenceWarning", "mcmc"]
 
 MAX_PARAMETERS = 100
 MIN_EFFICIENCY = 0.01  # effective draws for each draw; any fewer, and Hamiltonian steps are quicker
@@ -81,7 +79,7 @@ def _sample(target: Unbounded, ess: float, limit: int, rng: np.random.Generator)
         result, short = _run(Jumpers(target, fit, rng), ess, limit // FIRST_TRY)
         if short:  # the proposal may have a blind spot: mend it, and keep none of those draws
             result, short = _run(Jumpers(target, enriched(target, fit, rng), rng), ess, limit)
-        slow = result.values[..., 0].size > SLOW * _least_bulk(result.health)
+        slow = result.values[..., 0].size > SLOW * _least_bulk(result)
         if not (short and slow) or fit.modes > 1:  # only jumps can cross a valley
             return result
     return _run(Sliders(target, fit.proposal.bells[0], rng), ess, limit)[0]
@@ -95,25 +93,24 @@ def _run(engine: Jumpers | Sliders, ess: float, limit: int) -> tuple[Chains, boo
     while True:
         more, _ = engine.target.bounded(engine.advance(length - values.shape[1]))
         values = np.concatenate([values, more], axis=1)
-        health = Health.of_each(model.layout, values)
-        bulk = _least_bulk(health)
         faults = engine.faults + blind_spots.at_bounds(model, values)
         if np.abs(values).max() > ASTRONOMICAL:
             faults = ["some draws are astronomically large, as if the posterior is improper"]
-        passed = bulk >= ess and not any(each.fault for each in health.values())
-        hopeless = bulk * limit / length < ess / 2
-        if faults or passed or hopeless or length == limit:
+        moved = np.mean(values[:, 1:, 0] != values[:, :-1, 0])
+        result = Chains(model.layout, values, model.bounds, ADVICE, faults, moved)
+        bulk = _least_bulk(result)
+        if faults or (bulk >= ess and not any(each.fault for each in result.health.values())):
+            return result, False
+        if length == limit or bulk * limit / length < ess / 2:  # the limit will not be enough
             break
         length = min(math.ceil(length * np.clip(MARGIN * ess / bulk, MARGIN, MAX_GROWTH)), limit)
-    short = not (faults or passed)
-    if short and bulk < ess:
+    if bulk < ess:
         faults = [f"a bulk ESS is short of {ess:,.0f} after {length * CHAINS:,} draws"]
-    moved = np.mean(values[:, 1:, 0] != values[:, :-1, 0])
-    return Chains(model.layout, values, model.bounds, ADVICE, faults, moved, health=health), short
+    return Chains(model.layout, values, model.bounds, ADVICE, faults, moved), True
 
 
-def _least_bulk(health: dict[str, Health]) -> float:
-    return np.nan_to_num([each.ess_bulk for each in health.values()]).min()
+def _least_bulk(chains: Chains) -> float:
+    return np.nan_to_num([each.ess_bulk for each in chains.health.values()]).min()
 
 
 def _longest_chain(d: int, ess: float, max_draws: int | None) -> int:
