@@ -72,7 +72,7 @@ class ChainDraws(Draws):
     """Draws of one quantity, of shape (chain, draw), whose error allows for autocorrelation."""
 
     @cached_property
-    def heavy_tailed(self) -> bool:
+    def heavy_tailed(self) -> bool:  # type: ignore[override]
         """Judged on thinned draws, since a long stay at one far point makes a tail look short."""
         thinned = self.values.ravel()[:: max(self.values.size // THINNED, 1)]
         return Draws(thinned, self.support).heavy_tailed
