@@ -1,6 +1,7 @@
 """The options of `course grade`."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -51,6 +52,9 @@ def add_to(commands: Any) -> None:
 
 
 def _grade(options: argparse.Namespace) -> int:
+    # nbformat imports jsonschema, which takes this optional parser of web addresses if it can.
+    # No notebook needs it, and it spends two seconds on its grammar at every start.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from course.grading.grade import Request, grade
     from course.grading.running.kernels import Limits
 

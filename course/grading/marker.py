@@ -88,7 +88,9 @@ class Marker:
         self, versions: list[Version], pool: ThreadPoolExecutor, launcher: Launcher
     ) -> list[Future[None]]:
         names = sorted({version.file.set for version in versions})
+        warm = pool.submit(launcher.warm_up)
         prepared = {name: pool.submit(keys.prepare, self._sets[name], launcher) for name in names}
+        warm.result()
         key_for = {name: job.result() for name, job in prepared.items()}
         proofs = {name: pool.submit(self._prove, key_for[name], launcher) for name in names}
         return [

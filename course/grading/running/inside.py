@@ -2,16 +2,19 @@
 
 import builtins
 import gc
+import importlib
 import json
 import os
 import shutil
 import sys
 from contextlib import suppress
+from types import ModuleType
 from typing import Any, NoReturn
 
 from IPython.core.interactiveshell import InteractiveShell
 from traitlets.config import Config
 
+import course
 from course.grading.running import recording, wire
 from course.teaching.checking.attempts import Attempt, Fault, attempt, failure
 from course.teaching.checking.cases import listeners
@@ -32,6 +35,13 @@ class Shell(InteractiveShell):
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
         """Nobody reads it, and it is slow to make."""
+
+
+class Plot(ModuleType):
+    """`course.plot`, loaded when first used: matplotlib is a third of a kernel's start."""
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(importlib.import_module("course.display.plot"), name)
 
 
 class Server:
@@ -82,6 +92,7 @@ def serve(memory: int) -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
     builtins.input = _refuse_input
     sys.path.append(os.getcwd())  # for modules that came with the notebook
+    course.plot = Plot("course.plot")
     server = Server()
     gc.freeze()
     gc.enable()

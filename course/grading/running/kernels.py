@@ -62,7 +62,9 @@ class Launcher:
             self._run_once(
                 [*confinement.bubblewrap(private, {}), *self._python, "pass"], confined=True
             )
-        # Compiling modules and listing fonts take seconds, and a confined kernel cannot keep them.
+
+    def warm_up(self) -> None:
+        """Compile modules and list fonts, which takes seconds and no confined kernel can keep."""
         modules = "import course.grading.running.inside, course.display.plot, scipy.stats"
         self._run_once([*self._python, self._find_package + modules], confined=False)
 
