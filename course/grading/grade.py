@@ -150,6 +150,7 @@ class _Run:
         pages.remove_the_rest()
         moves = summary.moves(ledger, table)
         ledger.pages, ledger.marked = pages.made, hand.marked
+        ledger.marked_after = hand.marked_after
         _record(ledger, table)
         ledger.save(self.memory / "ledger.json")
 

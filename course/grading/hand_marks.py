@@ -1,12 +1,15 @@
 """Putting the workbook's marks into the rows. Each holds only for the answer that was shown."""
 
 import hashlib
+import posixpath
 import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from functools import cache
+from urllib.parse import unquote
 
 from course.grading import rubrics
+from course.grading.intake.submissions import Submission
 from course.grading.ledger import Ledger
 from course.grading.marker import Marker
 from course.grading.ownership import Ownership
@@ -31,6 +34,7 @@ class Entry:
     mark: float | None
     comment: str
     file: str  # the code of the file that was on show when it was entered
+    after: int | None  # the run that showed it, which format 1 did not record
     is_shared: bool  # it names several students
     is_faulty: bool = False
 
@@ -61,9 +65,13 @@ class HandMarks:
         self.places: set[Place] = set()
         self.complaints: list[str] = []
         self.marked: dict[str, str] = {}  # for the ledger
+        self.marked_after: dict[str, int] = {}
+        self._first_came = {entry.digest: entry.run for entry in reversed(ledger.submissions)}
         for line, key in zip(lines, keys_of(lines), strict=True):
             if key in ledger.marked:  # even if it cannot be used just now
                 self.marked[key] = ledger.marked[key]
+            if key in ledger.marked_after:
+                self.marked_after[key] = ledger.marked_after[key]
             try:
                 self._read(line, key)
             except ValueError as error:
@@ -77,6 +85,8 @@ class HandMarks:
             if (student, name) not in by_place:
                 by_place[student, name] = Row(student, self._masters[name], name, [NOT_SUBMITTED])
                 rows.append(by_place[student, name])
+            if unmarkable := by_place.get((student, "")):
+                by_place[student, name].instead = unmarkable.instead
             self._apply(by_place[student, name], part, entries, marker)
         for row in rows:
             if row.steps:
@@ -94,7 +104,9 @@ class HandMarks:
             return
         if key not in self.marked:
             self.marked[key] = self._on_show(line["student"], students[0], name)
-        entry = Entry(line.where, None, line["comment"], self.marked[key], len(students) > 1, True)
+            self.marked_after[key] = self._ledger.reported_run
+        shown = self.marked[key], self.marked_after.get(key)
+        entry = Entry(line.where, None, line["comment"], *shown, len(students) > 1, True)
         for student in students:
             self.entries[student, name, part].append(entry)
         entry.mark, entry.is_faulty = _mark(line["mark"], points), False
@@ -108,7 +120,7 @@ class HandMarks:
 
     def _apply(self, row: Row, part: str, entries: list[Entry], marker: Marker) -> None:
         problem = self._problem_of(row, part)
-        current = [e for e in entries if not part or _is_for(e.file, row, problem, marker)]
+        current = [e for e in entries if not part or self._holds(e, row, problem, marker)]
         if comment := "\n\n".join(dict.fromkeys(e.comment for e in current if e.comment)):
             row.comments[part] = comment
         found = row.outcomes.get(problem, Outcome(None))
@@ -135,7 +147,29 @@ class HandMarks:
 
     def _has_whole_mark(self, row: Row, problem: str, marker: Marker) -> bool:
         entries = self.entries.get((row.student, row.set, problem), [])
-        return any(e.mark is not None and _is_for(e.file, row, problem, marker) for e in entries)
+        return any(e.mark is not None and self._holds(e, row, problem, marker) for e in entries)
+
+    def _holds(self, entry: Entry, row: Row, problem: str, marker: Marker) -> bool:
+        """Whether an answer is as it was shown, in the notebook and in the files that it uses."""
+
+        def is_new(file: Submission) -> bool:
+            return entry.after is not None and self._first_came[file.digest] > entry.after
+
+        if not _is_for(entry.file, row, problem, marker):
+            return False
+        if not row.version:
+            return not any(map(is_new, row.instead.get(row.set, [])))
+        new = [path for path, file in row.version.own_files.items() if is_new(file)]
+        if not new:
+            return True
+        cells = marker.cells(row.version)
+        answer = "".join(cells[i]["source"] for i in row.outcomes[problem].cells)
+        is_elsewhere = not answer or "pdf" in answer.lower()
+        return not any(
+            posixpath.basename(path) in unquote(answer)
+            or (is_elsewhere and path in row.version.documents)
+            for path in new
+        )
 
     def _add_up_steps(self, row: Row) -> None:
         master = self._masters[row.set]

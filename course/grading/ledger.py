@@ -32,6 +32,7 @@ class Ledger:
     pages: dict[str, str] = field(default_factory=dict)  # a hash of what each page was made from
 
     marked: dict[str, str] = field(default_factory=dict)  # the file that each hand mark was for
+    marked_after: dict[str, int] = field(default_factory=dict)  # and the run that had shown it
     chosen: dict[str, int] = field(default_factory=dict)  # the run after which a file was chosen
 
     # What format 1 took senders and the workbook's names to mean, where it was not exact.

@@ -68,6 +68,8 @@ class Ownership:
         if name in self.students:
             return [name]
         before = self._ledger.shown.get(name) or self._ledger.former.get(name, {})
+        if set_name and set_name not in before and len(self._people.find(name)) > 1:
+            return []  # a namesake has come since, and this set was never shown under that name
         codes = [before[set_name]] if before.get(set_name) else before.values()
         owners = {tuple(h.students) for code in codes for h in self.by_code.get(code, [])[-1:]}
         if len(owners) == 1:

@@ -1,7 +1,7 @@
 """A row for each student and set: the version that counts and its marks, or why there is none."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from course.grading.intake.people import People
 from course.grading.intake.submissions import NOT_A_NOTEBOOK, Submission
@@ -27,6 +27,7 @@ class Row:
     version: Version | None = None  # the one that counts
     marked: Marked | None = None
     faulty: list[Submission] = field(default_factory=list)
+    instead: dict[str, list[Submission]] = field(default_factory=dict)  # those by set, if known
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     steps: dict[str, float] = field(default_factory=dict)  # marks for parts of a rubric
     comments: dict[str, str] = field(default_factory=dict)
@@ -125,6 +126,16 @@ def _choose(row: Row, marker: Marker, chosen: dict[str, int]) -> None:
         row.outcomes = dict(row.marked.result.outcomes)
         if row.version.action != COUNT:  # which shows that the instructor has looked
             row.notes += row.marked.result.notes
+            _doubt_blanks(row, row.master, row.version.documents)
+
+
+def _doubt_blanks(row: Row, master: Master, documents: list[str]) -> None:
+    """A written answer that the notebook lacks may be in a PDF or a photograph beside it."""
+    for problem in master.problems if documents else ():
+        outcome = row.outcomes[problem.id]
+        if problem.kind != "test" and outcome.mark == 0:
+            note = f"is blank, but may be answered in {' or '.join(documents[:3])}"
+            row.outcomes[problem.id] = replace(outcome, mark=None, message="", note=note)
 
 
 def _usual_sets(holdings: list[Holding]) -> dict[tuple[int, str], str]:
@@ -144,15 +155,20 @@ def _report_faults(
 ) -> None:
     """Give a row to the files that stand in the place of work, until that work comes."""
     work = [holding.file for holding in own if holding.file.is_work and holding.action != SET_ASIDE]
+    assignments: dict[str, str] = {}  # Moodle's number for a student is one assignment's alone
     for holding in own:
         entry = holding.file
         if entry.set or holding.action == SET_ASIDE:
             continue
         meant_for = entry.meant_for or usual.get(holding.hand_in.place, "")
+        if entry.sender.platform == "moodle":
+            meant_for = meant_for or assignments.get(entry.sender.key, "")
+            assignments[entry.sender.key] = meant_for
         if _is_mended(entry, meant_for, work):
             continue
         row = by_place.setdefault((student, ""), Row(student, None, ""))
         row.faulty.append(entry)
+        row.instead.setdefault(meant_for, []).append(entry)
         news = (holding.doubt, f"{entry.path} {entry.fault}")
         row.notes += [note for note in news if note and note not in row.notes]
         other = by_place.get((student, meant_for)) if meant_for else None

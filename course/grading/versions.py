@@ -12,6 +12,8 @@ from course.grading.running.marking import AWAITING, Result
 from course.grading.workbook import COUNT, SET_ASIDE
 
 MAX_OWN_FILES = 200
+DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages")
+PICTURES = (".jpg", ".jpeg", ".png", ".heic")
 
 
 @dataclass(eq=False)
@@ -25,6 +27,17 @@ class Version:
     def file(self) -> Submission:
         """The copy that is marked and shown, which has the newest outputs."""
         return self.copies[-1].file
+
+    @property
+    def documents(self) -> list[str]:
+        """Other files that may hold answers: texts, and pictures that the notebook does not use."""
+        used = {posixpath.basename(name) for name in self.file.mentions}
+        return [
+            path
+            for path in self.own_files
+            if path.lower().endswith(DOCUMENTS)
+            or (path.lower().endswith(PICTURES) and posixpath.basename(path) not in used)
+        ]
 
     @property
     def action(self) -> str:

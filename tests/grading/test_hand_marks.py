@@ -5,6 +5,7 @@ import subprocess
 
 import openpyxl
 import pytest
+from helpers.term import TWO, moodle, worksheet
 
 HEADINGS = ["Student", "Set", "Problem", "Mark", "Comment"]
 CHANGED = "why: changed after it was marked by hand"
@@ -114,3 +115,61 @@ def test_the_workbook_after_libreoffice_has_saved_it(term):
     term.run()
     assert term.column("total") == {"007": "7.5", "'=Zoë": "2.5", "Cy": ""}
     assert "Two<br" in term.page("feedback/007.html")
+
+
+def test_a_new_photograph_under_the_old_name_needs_a_new_mark(term):
+    def upload(photograph):
+        notebook = {moodle("Ann Lee", 1): term.work("![](proof.png)", "In words.")}
+        return notebook | {moodle("Ann Lee", 1, "proof.png"): photograph}
+
+    term.run("week.zip", upload(b"first"))
+    term.give("Ann Lee", 3, 4)
+    term.run("again.zip", upload(b"first"))
+    assert term.column("total") == {"Ann Lee": "7"}
+    term.run("late.zip", upload(b"second"))
+    assert term.notes() == {"Ann Lee": "why: changed after it was marked by hand"}
+    assert term.column("total") == {"Ann Lee": "4"}
+    term.enter(["Ann Lee", "01", "why", 6])
+    term.run()
+    assert term.column("total") == {"Ann Lee": "10"}
+
+
+def test_a_new_pdf_in_place_of_a_notebook_needs_new_marks(term):
+    pdf = moodle("Ann Lee", 1, "work.pdf")
+    files = {pdf: b"first", moodle("Bo Ray", 2): term.work("So.")}
+    term.run("week.zip", files)
+    term.give("Ann Lee", 3, 4)
+    term.run("again.zip", files)
+    assert term.column("total")["Ann Lee"] == "7"
+    term.run("late.zip", {pdf: b"second"})
+    assert term.column("total")["Ann Lee"] == ""
+    assert "changed after it was marked by hand" in term.notes()["Ann Lee"]
+
+
+def test_a_blank_answer_beside_a_pdf_is_left_to_a_person(term):
+    files = {
+        moodle("Ann Lee", 1): term.work("So.", None),
+        moodle("Ann Lee", 1, "scan.pdf"): b"%PDF",
+        moodle("Bo Ray", 2): term.work("![](why.png)", None),
+        moodle("Bo Ray", 2, "why.png"): b"PNG",
+    }
+    term.run("week.zip", files)
+    assert term.column("how") == {"Ann Lee": "", "Bo Ray": "0"}
+    assert "may be answered in scan.pdf" in term.notes()["Ann Lee"]
+    assert "scan.pdf" in term.page("written_answers.html")
+    term.give("Ann Lee", 3, 4)
+    term.run()
+    assert term.column("status")["Ann Lee"] == "ok"
+
+
+def test_a_bare_name_takes_no_new_marks_once_a_namesake_has_enrolled(term):
+    first, second = (11, "Li Wei", "a@x.example"), (12, "Li Wei", "b@x.example")
+    listing = worksheet((1, *first[1:]))
+    term.run("one.zip", {moodle("Li Wei", 1): term.work("So.")}, listing=listing)
+    term.give("Li Wei", 9, 9)
+    files = {moodle("Li Wei", n): term.work(f"By {n}.", on=TWO) for n in (11, 12)}
+    term.run("two.zip", files, listing=worksheet(first, second))
+    term.give("Li Wei", 1, 1, on=TWO)
+    assert "is it Li Wei (a@x.example) or Li Wei (b@x.example)?" in term.run(status=1)
+    assert set(term.column("total", TWO).values()) == {""}
+    assert term.column("total")["Li Wei (a@x.example)"] == "18"

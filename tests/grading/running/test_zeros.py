@@ -170,3 +170,11 @@ with open("a.csv", "w") as stream: stream.write("again")"""
     assert lost(marked(key, launcher, answering(body), own)) == {}
     assert own["a.csv"].read_bytes() == b"1"
     assert not list(tmp_path.parent.rglob("escaped.txt"))
+
+
+def test_matplotlib_is_loaded_when_a_notebook_first_draws(launcher):
+    drawing = 'with plot.figure("A prior") as ax:\n    plot.density(ax, Beta(2, 2), color=plot.RED)'
+    with launcher.kernel({}, {}) as kernel:
+        assert not kernel.run("import sys\nfrom course import Beta, plot").error
+        assert not kernel.run("assert 'matplotlib' not in sys.modules").error
+        assert not kernel.run(f"{drawing}\nassert ax.lines").error
