@@ -69,7 +69,8 @@ class Master:
             if found := needed & names.bound(self.released[i]):
                 name = "check" if "check" in found else min(found)
                 where = "the set-up cell at the top" if i == given[0] else "the cells above"
-                return f'assert "{name}" in dir(), "Run {where} first, and then your answer."\n'
+                line = f'assert "{name}" in dir(), "Run {where} first, and then your answer."'
+                return line + ("\n\n\n" if test.startswith("def ") else "\n")
         return ""
 
 
