@@ -38,11 +38,17 @@ _SHEET = dict(
 def styled() -> Iterator[None]:
     """Use the style sheet inside a block. `rc_context` would copy every setting on each frame."""
     before = {key: matplotlib.rcParams[key] for key in _SHEET}
-    matplotlib.rcParams.update(_SHEET)
+    _use(_SHEET)
     try:
         yield
     finally:
-        matplotlib.rcParams.update(before)
+        _use(before)
+
+
+def _use(settings: dict[Any, Any]) -> None:
+    # They have been validated once. Matplotlib documents `_set` as its stable way to skip that.
+    for key, value in settings.items():
+        matplotlib.rcParams._set(key, value)
 
 
 def look(ax: Any, label: str | None, style: dict[str, Any]) -> dict[str, Any]:

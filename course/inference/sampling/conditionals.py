@@ -12,6 +12,8 @@ from course.inference.model import Bounds, Start, flat_bounds, flat_start
 from course.inference.sampling.proposals import Point
 from course.support import checks
 
+NO_DEFAULT = inspect.Parameter.empty
+
 
 class Conditionals:
     """One function for each parameter, which takes other parameters and `rng` by name."""
@@ -21,10 +23,12 @@ class Conditionals:
         self._functions, self.bounds = functions, flat_bounds(self.layout, bounds)
         if not isinstance(functions, Mapping) or set(functions) != set(start):
             raise ValueError(f"conditionals must have one function for each of {list(start)}")
-        self._needs = {name: list(inspect.signature(f).parameters) for name, f in functions.items()}
-        for name, needs in self._needs.items():
-            if unknown := sorted(set(needs) - {*start, "rng"}):
+        self._needs, known = dict[str, list[str]](), {*start, "rng"}
+        for name, function in functions.items():
+            takes = inspect.signature(function).parameters
+            if unknown := [k for k in takes if k not in known and takes[k].default is NO_DEFAULT]:
                 raise TypeError(f"the conditional for {name} takes {unknown}, which start lacks")
+            self._needs[name] = [need for need in takes if need in known]
 
     def first_state(self, start: Start) -> Point:
         """The start, with an array such as [0, 0] as floats, unless it is needed as integers.

@@ -90,6 +90,12 @@ def test_the_coal_change_point_matches_the_exact_sum():
     )
 
 
+def test_a_conditional_keeps_the_defaults_that_a_loop_gave_it():
+    centres = {"x": -5, "y": 5}
+    steps = {name: lambda rng, mu=mu: rng.normal(mu) for name, mu in centres.items()}
+    assert gibbs(steps, {"x": 0, "y": 0}, seed=1).mean() == pytest.approx([-5, 5], abs=0.05)
+
+
 def test_gibbs_names_a_faulty_conditional():
     with pytest.raises(ValueError, match="conditional for x must give finite values"):
         gibbs({"x": lambda: np.nan}, {"x": 0})
