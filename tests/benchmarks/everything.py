@@ -191,7 +191,7 @@ def cases(k):
         "regression, shown": lambda: repr(regression()),
         "Independent: expect, derive": lambda: (
             arms().expect(lambda a, b: a > b),
-            arms().derive(lambda a, b: a - b, size=20_000 * k),
+            arms().sample(20_000 * k).derive(lambda a, b: a - b),
         ),
         "grid: whole numbers": lambda: ask(
             c.grid(lambda n: -3 * np.log(n), {"n": np.arange(60, 1000 * k)})["n"]
