@@ -94,7 +94,7 @@ result = grid(lambda x: -math.pow(x, 2), {"x": (-9, 9)})
     first, second = json.loads(stored)["cells"]
     (output,) = first["outputs"]
     assert (set(output["data"]), output["data"]["text/plain"]) == (
-        {"image/png", "text/plain"},
+        {"image/png", "text/plain", "application/vnd.bayes-course.explorer+json"},
         ["slope 2"],
     )
     assert output["metadata"]["image/png"]["alt"] == "A line"
