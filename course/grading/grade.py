@@ -126,7 +126,8 @@ class _Run:
 
     def mark_and_report(self, ledger: Ledger, book: Workbook, download: list[Submission]) -> int:
         """Work out every mark from the ledger and the workbook, and write all the reports."""
-        people = People(ledger.class_list.people if ledger.class_list else [], ledger.exports)
+        listed = ledger.class_list.people if ledger.class_list else []
+        people = People(listed, ledger.exports, ledger.regrouped)
         owners = Ownership(ledger, people, book.files)
         counted = [h.file.code for h in owners.holdings if h.action == workbook.COUNT]
         ledger.chosen = {code: ledger.chosen.get(code, ledger.reported_run) for code in counted}
@@ -155,6 +156,11 @@ class _Run:
         ledger.save(self.memory / "ledger.json")
 
         self._print_counts(download)
+        if any(earlier.run == ledger.run for earlier in ledger.regrouped):
+            print(
+                "The groups have changed. Earlier work stays with the members that it had, unless "
+                "you give it to others on the sheet 'files'."
+            )
         summary.print_list("Marks that moved", moves)
         summary.print_list("Other versions", summary.passed_over(table, download), "files.csv")
         summary.print_list("To look at", summary.troubles(table))

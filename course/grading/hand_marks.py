@@ -162,7 +162,7 @@ class HandMarks:
         new = [path for path, file in row.version.own_files.items() if is_new(file)]
         if not new:
             return True
-        cells = marker.cells(row.version)
+        cells = marker.cells(row.version.file)
         answer = "".join(cells[i]["source"] for i in row.outcomes[problem].cells)
         is_elsewhere = not answer or "pdf" in answer.lower()
         return not any(
@@ -212,14 +212,23 @@ def _is_for(code: str, row: Row, problem: str, marker: Marker) -> bool:
         return True
     if code.startswith("by run "):
         return not row.version or row.version.copies[0].file.run <= int(code.split()[-1])
-    shown = [v for v in row.versions if any(h.file.code == code for h in v.copies)]
+    shown = [(v, h.file) for v in row.versions for h in v.copies if h.file.code == code]
     if not row.version or not row.marked or not shown:
         return False
-    if shown[0] is row.version:
+    version, file = shown[0]
+    if file.digest == row.version.file.digest:
         return True
-    marker.mark_all(shown)  # in case it has been set aside
-    answers = (m.result.outcomes[problem].answer for m in (marker.marked(shown[0]), row.marked))
-    return len(set(answers)) == 1
+    marker.mark_all([version])  # in case it has been set aside
+    old, new = (m.result.outcomes[problem] for m in (marker.marked(version), row.marked))
+    # The same cell may earn another mark, if a cell that it rests on has been mended.
+    if (old.answer, old.mark) != (new.answer, new.mark):
+        return False
+    if row.master and any(p.id == problem and p.kind == "test" for p in row.master.problems):
+        return True
+    # What a person marks is not run, so its outputs are news if it first came without them.
+    cells = marker.cells(row.version.file)
+    was_run = {cell["source"] for cell in marker.cells(file) if cell.get("outputs")}
+    return all(cells[i]["source"] in was_run for i in new.cells if cells[i].get("outputs"))
 
 
 def _blank(found: Outcome, note: str) -> Outcome:

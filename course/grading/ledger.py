@@ -21,6 +21,7 @@ class Ledger:
     run: int = 0
     submissions: list[Submission] = field(default_factory=list)
     class_list: ClassList | None = None
+    regrouped: list[ClassList] = field(default_factory=list)  # each with the run that replaced it
     exports: list[ClassList] = field(default_factory=list)  # the platforms' own, to write back
     columns: dict[str, list[str]] = field(default_factory=dict)  # the sets that --fill gave each
     masters: str = ""  # a hash of the masters that the files were last compared with
@@ -45,6 +46,7 @@ class Ledger:
         ledger = cls(**{key: value for key, value in stored.items() if key != "format"})
         ledger.submissions = [_submission(entry) for entry in stored["submissions"]]
         ledger.exports = [_class_list(export) for export in stored["exports"]]
+        ledger.regrouped = [_class_list(earlier) for earlier in stored.get("regrouped", [])]
         ledger.class_list = stored["class_list"] and _class_list(stored["class_list"])
         return ledger
 
@@ -89,6 +91,8 @@ class Ledger:
         hides_names = new.anonymous and old is not None and not old.anonymous
         if old is None or (as_the_class and not hides_names):
             self.class_list = ClassList(new.file, new.people, anonymous=new.anonymous)
+            if old and _groups(old) and _groups(old) != _groups(new):
+                self.regrouped.append(ClassList(old.file, old.people, run=self.run))
         if new.platform:
             replaced = [export for export in self.exports if _same_export(export, new)]
             new.run = min(export.run for export in (new, *replaced))
@@ -100,6 +104,13 @@ class Ledger:
             if student not in shown:
                 self.former[student] = self.former.get(student, {}) | codes
         self.shown, self.reported_run = shown, self.run
+
+
+def _groups(listing: ClassList) -> set[tuple[str, ...]]:
+    """Who is in which group, by a list of one's own. Worksheets are kept in any case."""
+    return {
+        (p.name, *p.ids.values(), *p.groups) for p in listing.people if p.groups and not p.number
+    }
 
 
 def _same_export(old: ClassList, new: ClassList) -> bool:

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from course.grading import likeness
-from course.grading.intake.submissions import cells_of
+from course.grading.intake.submissions import Submission, cells_of
 from course.grading.running import keys
 from course.grading.running.kernels import Launcher, Limits
 from course.grading.running.marking import Result, mark, prove
@@ -61,9 +61,9 @@ class Marker:
             self._loaded[name] = Marked(name, Result.load(result), json.loads(prints))
         return self._loaded[name]
 
-    def cells(self, version: Version) -> list[dict[str, Any]]:
-        """The cells of a version's stored copy."""
-        return cells_of((self.store / version.file.digest).read_bytes())
+    def cells(self, notebook: Submission) -> list[dict[str, Any]]:
+        """The cells of a notebook's stored copy."""
+        return cells_of((self.store / notebook.digest).read_bytes())
 
     def mark_all(self, versions: Iterable[Version]) -> None:
         """Mark whatever has no result yet."""
@@ -108,7 +108,7 @@ class Marker:
     def _mark(
         self, version: Version, key: keys.Key, proof: Future[None], launcher: Launcher
     ) -> None:
-        cells = self.cells(version)
+        cells = self.cells(version.file)
         own_files = {path: self.store / entry.digest for path, entry in version.own_files.items()}
         result = mark(key, cells, launcher, own_files)
         proof.result()  # nothing is kept from a master that fails it

@@ -176,6 +176,9 @@ def _report_faults(
             other.notes = [UNREADABLE]
         elif other and other.version and other.version.file.run < entry.run:
             other.notes.append(f"the later {entry.code} cannot be marked")
+        elif other and other.version and entry.came_with(other.version.file):
+            if entry.meant_for or not all(o.attempted for o in other.outcomes.values()):
+                other.notes.append(f"{entry.code} came with it, and cannot be marked")
 
 
 def _is_mended(entry: Submission, meant_for: str, work: list[Submission]) -> bool:

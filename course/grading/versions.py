@@ -13,6 +13,7 @@ from course.grading.workbook import COUNT, SET_ASIDE
 
 MAX_OWN_FILES = 200
 DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".pages")
+TEXTS = (".txt", ".md", ".tex", ".html")  # the last is also a platform's box for typed text
 PICTURES = (".jpg", ".jpeg", ".png", ".heic")
 
 
@@ -30,14 +31,16 @@ class Version:
 
     @property
     def documents(self) -> list[str]:
-        """Other files that may hold answers: texts, and pictures that the notebook does not use."""
+        """Other files that may hold answers: documents, and texts or pictures that go unused."""
         used = {posixpath.basename(name) for name in self.file.mentions}
-        return [
-            path
-            for path in self.own_files
-            if path.lower().endswith(DOCUMENTS)
-            or (path.lower().endswith(PICTURES) and posixpath.basename(path) not in used)
-        ]
+
+        def may_answer(path: str) -> bool:
+            # A hand-out has texts of its own, above its notebooks and among its data.
+            is_text = path.lower().endswith(TEXTS) and not path.startswith(("../", "data/"))
+            is_unused = posixpath.basename(path) not in used
+            return is_unused and (is_text or path.lower().endswith(PICTURES))
+
+        return [p for p in self.own_files if p.lower().endswith(DOCUMENTS) or may_answer(p)]
 
     @property
     def action(self) -> str:

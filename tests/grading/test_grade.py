@@ -15,6 +15,7 @@ from helpers.classroom import (
     answering,
     cell,
     grade,
+    insert,
     marks,
     save,
     solved,
@@ -63,6 +64,17 @@ def test_a_hand_mark_a_resubmission_and_a_corrected_master(tmp_path, capsys):
     before = marks(out)
     assert grade(None, out, solutions=solutions) == 1
     assert "fails its own test next-flip" in capsys.readouterr().err and marks(out) == before
+
+
+def test_a_hand_mark_does_not_hold_once_the_cell_that_failed_is_mended(tmp_path):
+    out = tmp_path / "out"
+    for n, above in enumerate(["1 / 0\nimport math", "import math"]):
+        save(tmp_path, f"{n}/ann.ipynb", insert(answering("math.pi"), "setup", above))
+        assert grade(tmp_path / str(n), out) == 0
+        book = openpyxl.load_workbook(out / "manual_marks.xlsx")
+        book.active["D2"] = 1
+        book.save(out / "manual_marks.xlsx")
+    assert column(out, "status")["ann"].startswith("next-flip: changed after")
 
 
 def test_a_students_data_reach_the_notebook_however_they_were_handed_in(tmp_path):

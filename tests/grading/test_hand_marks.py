@@ -173,3 +173,45 @@ def test_a_bare_name_takes_no_new_marks_once_a_namesake_has_enrolled(term):
     assert "is it Li Wei (a@x.example) or Li Wei (b@x.example)?" in term.run(status=1)
     assert set(term.column("total", TWO).values()) == {""}
     assert term.column("total")["Li Wei (a@x.example)"] == "18"
+
+
+@pytest.mark.parametrize("place", ["kept", "deleted"])
+def test_a_mark_for_text_in_another_cell_is_for_that_text(term, place):
+    def astray(text):
+        notebook = term.work("Kept", None)
+        notebook["cells"].insert(0, {"cell_type": "markdown", "metadata": {}, "source": text})
+        return notebook | {"cells": notebook["cells"][: None if place == "kept" else -1]}
+
+    term.run("a.zip", {"ann.ipynb": astray("Wrong")})
+    term.give("ann", 9, 1)
+    term.run("b.zip", {"ann.ipynb": astray("Right")})
+    assert term.notes() == {"ann": "how: changed after it was marked by hand"}
+
+
+def test_a_mark_for_work_that_came_without_its_outputs_does_not_hold_once_they_come(term):
+    def with_outputs(*texts):
+        notebook = term.work("See below.", "Kept")
+        outputs = [{"output_type": "stream", "text": text} for text in texts]
+        notebook["cells"].insert(2, {"cell_type": "code", "source": "fit()", "outputs": outputs})
+        return {"ann.ipynb": notebook}
+
+    term.run("a.zip", with_outputs())
+    term.give("ann", 1, 9)
+    term.run("b.zip", with_outputs("0.5, in 3 s"))
+    assert term.notes() == {"ann": CHANGED}
+    term.enter(["ann", 1, "why", 8])
+    term.run("c.zip", with_outputs("0.5, in 4 s"))
+    assert (term.column("total"), term.notes()) == ({"ann": "17"}, {"ann": "ok"})
+
+
+@pytest.mark.parametrize(
+    ("path", "mark"),
+    [
+        ("Ann_1_assignsubmission_onlinetext/onlinetext.html", ""),
+        (moodle("Ann", 1, "answers.txt"), ""),
+        (moodle("Ann", 1, "data/flips.txt"), "0"),
+    ],
+)
+def test_a_blank_answer_beside_typed_text_is_left_to_a_person(term, path, mark):
+    term.run("a.zip", {moodle("Ann", 1): term.work("So.", None), path: b"Because."})
+    assert term.column("how") == {"Ann": mark}

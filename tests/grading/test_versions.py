@@ -1,5 +1,6 @@
 """Every version is kept, and the right one counts however the downloads are run."""
 
+import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -131,3 +132,16 @@ def test_a_ledger_from_the_future_is_left_alone(term):
     (term.out / ".marking/ledger.json").write_text('{"format": 99}')
     assert "a newer version" in term.run("a.zip", status=1)
     assert term.page(".marking/ledger.json") == '{"format": 99}'
+
+
+@pytest.mark.parametrize("other", ["cut short", "answers alone"])
+def test_a_total_is_not_final_while_a_notebook_beside_it_cannot_be_marked(term, other):
+    if other == "cut short":
+        work, beside = term.work("Draft"), json.dumps(term.work("Final")).encode()[:-9]
+    else:
+        work, beside = term.work("So.", None), {"cells": [{"cell_type": "raw", "source": "Thus."}]}
+    term.run("a.zip", {ANN: work, moodle("Ann", 1, "other.ipynb"): beside})
+    assert term.notes() == {"Ann": f"{term.code('other')} came with it, and cannot be marked"}
+    term.settle([term.code("other"), None, "set aside"])
+    term.run()
+    assert term.notes() == {"Ann": ""}

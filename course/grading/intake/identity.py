@@ -119,7 +119,7 @@ class _Register:
             hand_in.doubt = "" if self._is_expected(matches[0]) else UNLISTED
             return
         if not matches and (members := people.members(sender, hand_in.run)):
-            hand_in.students = members
+            hand_in.students, hand_in.late = members, people.lateness(sender, hand_in.run)
             return
         apart = is_shared or is_anonymous or bool(matches) or sender.platform == NAMELESS
         hand_in.students = [self._title(sender, _id(sender) if apart else name, apart)]

@@ -4,7 +4,8 @@ import difflib
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from course.grading.intake.class_list import CANVAS_ID, PARTICIPANT, ClassList, Person
 from course.grading.intake.platforms import ANONYMOUS
@@ -25,13 +26,15 @@ def words(name: str) -> Words:
 class People:
     """Gives each person a title, which is their name, with an id if another has that name too."""
 
-    def __init__(self, listed: list[Person], exports: list[ClassList]) -> None:
+    def __init__(
+        self, listed: list[Person], exports: list[ClassList], regrouped: Sequence[ClassList] = ()
+    ) -> None:
         self.by_title: dict[str, Person] = {}
         self._index: dict[tuple[str, object], list[str]] = defaultdict(list)
         self._namesakes = Counter(person.name for person in listed)
         self.listed = [self._add(person) for person in listed]
         self._suggestible: dict[str, list[str]] = {}
-        self._exports = exports
+        self._exports, self._regrouped = exports, regrouped
         self._numbers: list[dict[str, tuple[str, Person]]] = []
         for export in exports:
             names = Counter(person.name for person in export.people)
@@ -41,6 +44,12 @@ class People:
             for title, person in self._numbers[-1].values():
                 for group in _as_folders(person.groups):
                     self._index["team", (id(export), group)].append(title)
+        for earlier in regrouped:
+            names = Counter(person.name for person in earlier.people)
+            for person in (person for person in earlier.people if person.groups):
+                title = self._same_as(person, names) or self._add(replace(person, groups=[]))
+                for group in person.groups:
+                    self._index["group", (earlier.run, "".join(words(group)))].append(title)
 
     def find(self, text: str) -> list[str]:
         """Everyone whose title, name or id is exactly `text`."""
@@ -61,11 +70,20 @@ class People:
         return [], ""
 
     def members(self, sender: Sender, run: int) -> list[str]:
-        """The members of a group of this name, by the nearest worksheet or else the class list."""
+        """A group's members, by the nearest worksheet or else by the class list of the time."""
         for export, _ in self._nearest(sender.platform, run):
             if found := self._group(export, sender):
                 return found
-        return self._look_up("group", "".join(words(sender.name)))
+        group = "".join(words(sender.name))
+        until = next((earlier.run for earlier in self._regrouped if run < earlier.run), None)
+        return self._look_up("group", (until, group)) or self._look_up("group", group)
+
+    def lateness(self, sender: Sender, run: int) -> str:
+        """What the nearest worksheet that has a group says of its lateness."""
+        for export, numbers in self._nearest(sender.platform, run):
+            if members := self._group(export, sender):
+                return next(person.late for title, person in numbers.values() if title in members)
+        return ""
 
     def is_in(self, export: ClassList, sender: Sender, run: int) -> bool:
         """Whether a worksheet has a sender's number, or is the nearest to name their group."""

@@ -76,7 +76,7 @@ class Work:
 
     @cached_property
     def _cells(self) -> list[dict[str, Any]]:
-        return self._marker.cells(self.row.version) if self.row.version else []
+        return self._marker.cells(self.row.version.file) if self.row.version else []
 
     def _without_instructions(self, cells: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """The text that was handed out is cut down to its headings, unless it was written in."""

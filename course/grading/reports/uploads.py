@@ -9,6 +9,7 @@ from pathlib import Path
 from course.grading import sheets
 from course.grading.intake.class_list import NUMBER, ClassList
 from course.grading.intake.people import People
+from course.grading.intake.platforms import ANONYMOUS
 from course.grading.ownership import Holding
 from course.grading.reports.pages import Pages, slug
 from course.grading.rows import NOT_SUBMITTED, Row
@@ -63,7 +64,8 @@ class Uploads:
         self._people, self._masters, self._pages = people, masters, pages
         self._marked_sets = {row.set for row in rows if row.total is not None}
         self.said: list[str] = []
-        self._spare_folders: dict[tuple[str, str], str] = {}  # for work that came another way
+        # A student's folder for a set, under their number in each worksheet that takes it.
+        self._listed: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         # A student's first work on a set came through that set's own assignment. Later copies
         # may have come along with the next week's.
         self._firsts: dict[tuple[str, str], Holding] = {}
@@ -84,19 +86,36 @@ class Uploads:
     def write_feedback_zips(self) -> None:
         """For each set from Moodle, a zip with the download's own folders (importziplib.php)."""
         folders: dict[str, dict[str, list[Row]]] = defaultdict(lambda: defaultdict(list))
-        for place, holding in self._firsts.items():
-            row = self._rows.get(place)
-            if row and row.version and holding.file.sender.id:
-                folders[row.set][holding.file.folder.rpartition("/")[2].rstrip("_")].append(row)
-        for place, folder in self._spare_folders.items():
-            if place not in self._firsts and (row := self._rows.get(place)) and row.outcomes:
+        for place in dict.fromkeys([*self._firsts, *self._listed]):
+            if not (row := self._rows.get(place)) or not row.outcomes:
+                continue
+            if folder := self._folder(place):
                 folders[row.set][folder].append(row)
+            else:
+                self.said.append(f"{row.student}, {row.set}: no folder is theirs, so send the page")
         for name, rows_by_folder in folders.items():
             pages = {}
             for folder, rows in rows_by_folder.items():
                 if row := self._recipient(folder, rows):
                     pages[f"{folder}/feedback_{slug(name)}.html"] = row
             self._write_zip(f"{FOLDER}/feedback_{slug(name)}.zip", pages)
+
+    def _folder(self, place: tuple[str, str]) -> str:
+        """A student's own folder in a set's assignment, wherever their work came from."""
+        by_number = self._listed.get(place, {})
+        listed = next(iter(by_number.values()), "")
+        holding = self._firsts.get(place)
+        if not holding or not holding.file.sender.id:
+            return listed
+        sender, senders = holding.file.sender, holding.hand_in.students
+        if by_number:
+            is_theirs = sender.id in by_number
+        elif holding.hand_in.doubt or sender.name == ANONYMOUS["moodle"]:
+            # The sender is unknown, and so is whoever the instructor gave the file to.
+            is_theirs = place[0] in senders or not set(senders) & set(holding.students)
+        else:
+            is_theirs = place[0] in senders
+        return holding.file.folder.rpartition("/")[2].rstrip("_") if is_theirs else listed
 
     def _write_export(self, export: ClassList, told: dict[str, list[str]], name: str) -> None:
         table, students = [list(row) for row in export.rows], self._students(export)
@@ -131,16 +150,19 @@ class Uploads:
         for person in export.people if export.platform == "moodle" else ():
             if not person.groups and person.row in students:
                 folder = f"{slug(person.name).replace('_', ' ')}_{person.number}_{FILES}"
-                self._spare_folders |= {(students[person.row], name): folder for name in sets}
+                for name in sets:
+                    self._listed[students[person.row], name][person.number] = folder
 
     def _students(self, export: ClassList) -> dict[int, str]:
         """The student on each row of an export, allowing for the instructor's rulings."""
+        numbers = self._people.numbers(export)
+        unnamed = {title for title, _ in numbers.values()}  # a file may pass between two of these
         ruled = {
             holding.file.sender.id: holding.students[0]
             for holding in self._firsts.values()
             if export.anonymous and len(holding.students) == 1
+            if holding.students[0] not in unnamed
         }
-        numbers = self._people.numbers(export)
         return {person.row: ruled.get(n, title) for n, (title, person) in numbers.items()}
 
     def _sets_for(self, export: ClassList, column: Column) -> list[str]:

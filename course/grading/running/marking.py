@@ -66,12 +66,13 @@ def mark(
         else:
             found = alignment.written(problem)
             outcome = _written(problem, alignment)
-        content = [(cells[i]["source"], cells[i].get("attachments")) for i in found]
-        outcome.answer = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
         outcome.cells = found
         if outcome.mark is None and not outcome.attempted:
             outcome.cells = sorted({*found, *alignment.strays(problem)})
             outcome.attempted = True
+        read = outcome.cells or alignment.strays(problem)
+        content = [(cells[i]["source"], cells[i].get("attachments")) for i in read]
+        outcome.answer = hashlib.sha256(json.dumps(content).encode()).hexdigest()[:16]
         outcomes[problem.id] = outcome
     said = " ".join(outcome.note for outcome in outcomes.values())
     causes = {step.where: failure.cause for step, failure in done.cells.items()}

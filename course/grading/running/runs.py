@@ -22,6 +22,7 @@ CAUSES = {
     "ModuleNotFoundError": "needs a package that is not installed",
     "FileNotFoundError": "needs a file that is not there",
     "URLError": "needs the network",
+    "OSError": "was refused a file, more disk space or the network",
 }
 
 

@@ -242,3 +242,23 @@ def test_rulings_that_cannot_be_used_are_named_by_row(term):
     ):
         assert words in said
     assert term.counted() == {"ann": "A"}
+
+
+def test_a_groups_work_stays_with_the_members_that_it_had(term):
+    listing = "name,id,group\nAl,1,Red\nBo,2,{}\nCy,3,{}\n"
+    term.run("a.zip", {moodle("Red", 7): term.work("One")}, listing=listing.format("Red", "Blue"))
+    term.give("Al; Bo", 3, 4)
+    files = {moodle("Red", 7): term.work("Two", on=TWO)}
+    assert "groups have changed" in term.run("b.zip", files, listing=listing.format("Blue", "Red"))
+    assert "groups have changed" not in term.run("a.zip", listing=listing.format("Blue", "Red"))
+    assert (term.counted(), term.counted(TWO)) == ({"Al; Bo": "One"}, {"Al; Cy": "Two"})
+    assert term.column("total") == {"Al": "7", "Bo": "7", "Cy": ""}
+
+
+def test_a_groups_lateness_is_kept(term):
+    listing = (
+        "Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,Modified\n"
+        "Participant 8,Bo Ng,b@x.example,Submitted - 2 days late,Team A,,20.00,-\n"
+    )
+    term.run("a.zip", {moodle("Team A", 7): term.work("Ours")}, listing=listing)
+    assert term.column("handed in") == {"Bo Ng": "2 days late"}

@@ -2,8 +2,10 @@
 
 import csv
 import io
+import re
 import zipfile
 
+import pytest
 from helpers.term import ONE, TWO, moodle, worksheet
 
 PEOPLE = [
@@ -119,3 +121,43 @@ def test_canvas_gradebook(term):
     expected[3][6], expected[4][6] = "7.50", "4.50"
     assert cells(term.page("upload/class.csv")) == expected
     assert "must be COLUMN=SET" in term.run(None, None, "--fill", "Quiz=2", status=1)
+
+
+def recipients(term, name=ONE):
+    """Whose page each participant's number gets."""
+    with zipfile.ZipFile(term.out / f"upload/feedback_{name}.zip") as archive:
+        titles = {
+            n: re.search("for (.*)</title>", archive.read(n).decode()) for n in archive.namelist()
+        }
+    return {int(member.split("_")[1]): title[1] for member, title in titles.items()}
+
+
+@pytest.mark.parametrize("listing", [worksheet(*PEOPLE), "Al Li\nBo Ng\nCy Wu"])
+def test_feedback_never_goes_to_one_who_handed_in_anothers_work(term, listing):
+    files = {moodle("Al Li", 101): term.work("Bo's"), moodle("Cy Woo", 103): term.work("Cy's")}
+    term.run("a.zip", files, listing=listing)
+    term.settle([term.code("Al Li"), "Bo Ng"], [term.code("Cy Woo"), "Cy Wu"])
+    said = term.run()
+    if "Participant" in listing:
+        assert recipients(term) == {102: "Bo Ng", 103: "Cy Wu"}
+    else:
+        assert recipients(term) == {103: "Cy Wu"} and f"Bo Ng, {ONE}: no folder is theirs" in said
+
+
+def test_a_partner_and_a_latecomer_get_feedback_under_their_own_numbers(term):
+    term.run("a.zip", {moodle("Al Li", 101): term.work("Ours")}, listing=worksheet(*PEOPLE))
+    term.settle([term.code("Al Li"), "Al Li; Bo Ng"])
+    term.run("b.zip", {moodle("Cy Wu", 203): term.work("By next week's box")})
+    assert recipients(term) == {101: "Al Li; Bo Ng", 102: "Al Li; Bo Ng", 103: "Cy Wu"}
+
+
+def test_a_file_that_passes_between_anonymous_students_earns_the_sender_nothing(term):
+    listing = "Identifier,Status,Grade,Maximum Grade,Modified\n"
+    listing += "".join(f"Participant {n},Submitted,,20.00,-\n" for n in (101, 102))
+    term.run("a.zip", {moodle("Participant", 101): term.work("Hers")}, listing=listing)
+    term.settle([term.code("101"), "Participant 102"])
+    term.run()
+    term.give("Participant 102", 3, 4)
+    term.run()
+    assert [row["Grade"] for row in term.table("upload/class.csv")] == ["", "7.00"]
+    assert recipients(term) == {102: "Participant 102"}

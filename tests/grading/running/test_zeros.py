@@ -120,6 +120,7 @@ NOTEBOOKS = {
     ),
     "missing file": (answering("open('mine.csv')"), {"next-flip": None}, "needs a file"),
     "missing package": (answering("import no_such_one"), {"next-flip": None}, "needs a package"),
+    "full disk": (answering("raise OSError(28, 'No space')"), {"next-flip": None}, "disk space"),
     "input": (answering("input()"), {"next-flip": None}, "asked for input()"),
     "exit": (answering("exit()"), {"next-flip": None}, "called exit()"),
 }
