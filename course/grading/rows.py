@@ -8,7 +8,7 @@ from course.grading.intake.submissions import NOT_A_NOTEBOOK, Submission
 from course.grading.marker import Marked, Marker
 from course.grading.ownership import Holding
 from course.grading.running.marking import Outcome
-from course.grading.versions import Version, choose, versions_of
+from course.grading.versions import DOCUMENTS, PICTURES, Version, choose, versions_of
 from course.grading.workbook import COUNT, SET_ASIDE
 from course.teaching.masters import Master
 
@@ -27,7 +27,9 @@ class Row:
     version: Version | None = None  # the one that counts
     marked: Marked | None = None
     faulty: list[Submission] = field(default_factory=list)
-    instead: dict[str, list[Submission]] = field(default_factory=dict)  # those by set, if known
+    instead: dict[str, list[Submission]] = field(
+        default_factory=dict
+    )  # by the sets they may be for
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     steps: dict[str, float] = field(default_factory=dict)  # marks for parts of a rubric
     comments: dict[str, str] = field(default_factory=dict)
@@ -94,15 +96,15 @@ def build(
                 by_place[student, name] = Row(student, masters.get(name), name, [NOT_SUBMITTED])
     usual = _usual_sets(holdings)
     for student, own in by_student.items():
-        _report_faults(student, own, usual, by_place)
+        _report_faults(student, own, usual, due, by_place)
     return list(by_place.values())
 
 
-def _sets_due(holdings: list[Holding]) -> set[str]:
-    """A blank copy that came along with other work does not make its set due."""
+def _sets_due(holdings: list[Holding]) -> dict[str, int]:
+    """Each with its first run. A blank copy that came along with other work makes no set due."""
     return {
-        holding.file.set
-        for holding in holdings
+        holding.file.set: holding.file.run
+        for holding in sorted(holdings, key=lambda holding: -holding.file.run)
         if holding.file.set and holding.action != SET_ASIDE
         if holding.file.is_work or not holding.hand_in.sets
     }
@@ -151,11 +153,13 @@ def _report_faults(
     student: str,
     own: list[Holding],
     usual: dict[tuple[int, str], str],
+    due: dict[str, int],
     by_place: dict[tuple[str, str], Row],
 ) -> None:
     """Give a row to the files that stand in the place of work, until that work comes."""
     work = [holding.file for holding in own if holding.file.is_work and holding.action != SET_ASIDE]
-    assignments: dict[str, str] = {}  # Moodle's number for a student is one assignment's alone
+    # Moodle's number for a student is one assignment's alone.
+    assignments = {entry.sender.key: entry.set for entry in sorted(work, key=lambda e: e.set)}
     for holding in own:
         entry = holding.file
         if entry.set or holding.action == SET_ASIDE:
@@ -164,11 +168,19 @@ def _report_faults(
         if entry.sender.platform == "moodle":
             meant_for = meant_for or assignments.get(entry.sender.key, "")
             assignments[entry.sender.key] = meant_for
-        if _is_mended(entry, meant_for, work):
+        if _is_extra(entry, work):
+            continue
+        maybe = [meant_for] if meant_for else [name for name in due if due[name] <= entry.run]
+        for other in (by_place.get((student, name)) for name in maybe):
+            if other and other.master and other.version and other.version.action != COUNT:
+                if entry.path.lower().endswith(DOCUMENTS + PICTURES):
+                    _doubt_blanks(other, other.master, [entry.name])
+        if _is_mended(entry, meant_for, maybe, work):
             continue
         row = by_place.setdefault((student, ""), Row(student, None, ""))
         row.faulty.append(entry)
-        row.instead.setdefault(meant_for, []).append(entry)
+        for name in maybe:
+            row.instead.setdefault(name, []).append(entry)
         news = (holding.doubt, f"{entry.path} {entry.fault}")
         row.notes += [note for note in news if note and note not in row.notes]
         other = by_place.get((student, meant_for)) if meant_for else None
@@ -181,18 +193,24 @@ def _report_faults(
                 other.notes.append(f"{entry.code} came with it, and cannot be marked")
 
 
-def _is_mended(entry: Submission, meant_for: str, work: list[Submission]) -> bool:
-    is_extra = entry.fault == NOT_A_NOTEBOOK or entry.fault.startswith("is the lecture")
+def _is_extra(entry: Submission, work: list[Submission]) -> bool:
+    """Whether a file goes with a notebook, and so stands in the place of none."""
+    may_be = entry.fault == NOT_A_NOTEBOOK or entry.fault.startswith("is the lecture")
+    return may_be and any(entry.came_with(n) or entry.name in n.mentions for n in work)
+
+
+def _is_mended(entry: Submission, meant_for: str, maybe: list[str], work: list[Submission]) -> bool:
+    """Whether later work has taken a file's place. `maybe` are the sets that it could be for."""
     for notebook in work:
-        if is_extra and (entry.came_with(notebook) or entry.name in notebook.mentions):
-            return True
         is_later = (notebook.order, notebook.run) > (entry.order, entry.run)
         if notebook.sender.platform != entry.sender.platform:
             is_later = notebook.run > entry.run
         if meant_for:
             is_same_task = notebook.set == meant_for
-        else:
-            is_same_task = notebook.sender.key == entry.sender.key or not notebook.sender.id
+        elif notebook.sender.platform == "moodle":
+            is_same_task = notebook.sender.key == entry.sender.key
+        else:  # the sender is the same all term, so the next week's work must not clear it
+            is_same_task = notebook.set in maybe or not maybe
         if is_later and is_same_task:
             return True
     return False

@@ -145,3 +145,26 @@ def test_a_total_is_not_final_while_a_notebook_beside_it_cannot_be_marked(term, 
     term.settle([term.code("other"), None, "set aside"])
     term.run()
     assert term.notes() == {"Ann": ""}
+
+
+@pytest.mark.parametrize("path", ["leeann_4102_{}_x.ipynb", "leeann/{}.ipynb"])
+def test_next_weeks_work_does_not_clear_a_damaged_file_that_came_alone(term, path):
+    term.run("a.zip", {"bo.ipynb": term.work("B")})
+    term.run("late.zip", {path.format(900): b"{"})
+    assert "damaged" in term.run("b.zip", {path.format(950): term.work("Two", on=TWO)})
+    assert "damaged" not in term.run("c.zip", {path.format(990): term.work("One")})
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_pdf_that_comes_apart_from_its_notebook_may_hold_a_blank_answer(term, order):
+    term.run("a.zip", {"bo.ipynb": term.work("B")})
+    for name, content in [("ann.ipynb", term.work(None, "So.")), ("ann.pdf", b"%PDF")][::order]:
+        term.run("late.zip", {name: content})
+    assert term.notes()["ann"] == "why: is blank, but may be answered in ann.pdf"
+
+
+def test_zeros_for_missing_work_do_not_hold_once_a_pdf_has_come(term):
+    term.run("a.zip", {moodle("Bo", 2): term.work("B")}, listing="Ann\nBo")
+    term.give("Ann", 0, 0)
+    term.run("late.zip", {moodle("Ann", 1, "scan.pdf"): b"%PDF"})
+    assert term.column("total")["Ann"] == "" and "changed after" in term.notes()["Ann"]

@@ -12,6 +12,7 @@ from pathlib import Path
 MAX_FILES, MAX_TOTAL, MAX_FILE = 20_000, 4_000_000_000, 50_000_000
 MAX_DEPTH = 2  # a folder may hold a platform's zip, and that a student's
 JUNK = ("__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini")
+HIDDEN = re.compile(r"\.[^ ]")  # not ". Sukarno", as a platform calls a student with one name
 UTF8_FLAG, MADE_ON_UNIX = 0x800, 3  # in a zip's headers
 
 Item = tuple[str, Callable[[], bytes]]  # a path, and a way to read it that may raise ValueError
@@ -85,7 +86,7 @@ class Download:
         return items
 
     def _is_hidden(self, name: str) -> bool:
-        hidden = any(part in JUNK or (part[:1] == "." and part != ".") for part in name.split("/"))
+        hidden = any(part in JUNK or HIDDEN.match(part) for part in name.split("/"))
         self.hidden += hidden
         return hidden
 

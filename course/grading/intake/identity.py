@@ -77,7 +77,10 @@ class _Register:
     def name_of(self, sender: Sender) -> object:
         """What two senders have in common if they may be one person."""
         matches = self._people.by_name(sender)
-        return matches[0] if len(matches) == 1 else words(sender.name)
+        if len(matches) == 1:
+            return matches[0]
+        # In a username, even the marks between words count.
+        return (sender.name.lower(),) if sender.platform == "blackboard" else words(sender.name)
 
     def enter(self, namesakes: list[HandIn]) -> None:
         """Decide the hand-ins of one download that bear one name."""

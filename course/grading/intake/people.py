@@ -65,7 +65,7 @@ class People:
         """Who a platform's own id stands for, with what its export says of their lateness."""
         for export, numbers in self._nearest(sender.platform, run):
             title, person = numbers.get(sender.id, ("", None))
-            if person and (export.platform == "canvas" or self._is_them(sender, person, export)):
+            if person and (export.platform == "canvas" or self._is_them(sender, export, run)):
                 return [title], person.late
         return [], ""
 
@@ -87,8 +87,7 @@ class People:
 
     def is_in(self, export: ClassList, sender: Sender, run: int) -> bool:
         """Whether a worksheet has a sender's number, or is the nearest to name their group."""
-        _, person = self.numbers(export).get(sender.id, ("", None))
-        if person and self._is_them(sender, person, export):
+        if self._is_them(sender, export, run):
             return True
         if not self._group(export, sender):
             return False
@@ -114,7 +113,7 @@ class People:
         """Whether `title` is in the very worksheet that numbers these neighbours."""
         for sender in neighbours:
             for export, numbers in self._nearest(sender.platform, run):
-                if sender.id in numbers and self._is_them(sender, numbers[sender.id][1], export):
+                if self._is_them(sender, export, run):
                     return any(title == other for other, _ in numbers.values())
         return False
 
@@ -177,8 +176,11 @@ class People:
             return ""
         return "" if person.ids.keys() & self.by_title[found[0]].ids.keys() else found[0]
 
-    def _is_them(self, sender: Sender, person: Person, export: ClassList) -> bool:
-        """A group's number is not a participant's, so the name must bear the number out."""
+    def _is_them(self, sender: Sender, export: ClassList, run: int) -> bool:
+        """A number may be a group's or another assignment's, so the name must bear it out."""
+        _, person = self.numbers(export).get(sender.id, ("", None))
+        if not person:
+            return False
         prefix = PARTICIPANT.fullmatch(export.rows[person.row][0].strip())
         hidden = (ANONYMOUS["moodle"], prefix[1] if prefix else "")
         if words(sender.name) in map(words, (person.name, *hidden)):
@@ -186,7 +188,9 @@ class People:
         if self._group(export, sender):
             return False
         shared = set(map(_loosely, words(sender.name))) & set(map(_loosely, words(person.name)))
-        return export.anonymous or (bool(shared) and not self._by_name(sender.name))
+        # Part of a name is enough only in the worksheet that came with the download.
+        is_alike = shared if export.run == run else _loosely(sender.name) == _loosely(person.name)
+        return export.anonymous or (bool(is_alike) and not self._by_name(sender.name))
 
     def _group(self, export: ClassList, sender: Sender) -> list[str]:
         return self._look_up("team", (id(export), sender.name))

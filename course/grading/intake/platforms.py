@@ -1,7 +1,7 @@
 """How Moodle, Canvas, Blackboard and Brightspace name the files in a download."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from datetime import datetime
 
 from course.grading.intake.submissions import Sender, Submission
@@ -61,6 +61,7 @@ def _time(text: str, form: str) -> tuple[int, str]:
 def _correct_blackboard(found: list[Submission]) -> None:
     """A title and a username may both hold underscores. The other files show where they meet."""
     heads = {entry.folder.rpartition("_attempt_")[0] for entry in found}
+    attempts = Counter(entry.folder for entry in found)
     for entry in found:
         head = entry.folder.rpartition("_attempt_")[0]
         words = head.rpartition("/")[2].split("_")
@@ -73,7 +74,8 @@ def _correct_blackboard(found: list[Submission]) -> None:
         entry.sender = Sender(
             name, "blackboard", also=tuple(e for e in endings if len(e) > len(name))
         )
-        if entry.path == f"{entry.folder}.txt":
+        # A receipt that comes alone holds whatever the student typed in place of a file.
+        if entry.path == f"{entry.folder}.txt" and attempts[entry.folder] > 1:
             entry.fault = BOOKKEEPING
 
 

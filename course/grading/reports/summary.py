@@ -99,6 +99,8 @@ def files_to_settle(rows: list[Row], named: set[str]) -> list[list[object]]:
             is_flagged = version is row.version and row.marked and row.marked.result.notes
             if holding.doubt and holding.doubt in row.notes:
                 is_guess = holding.students != [row.student] or "near match" in holding.doubt
+                # A ruling on a name that two students have would give one the other's next work.
+                is_guess |= "may or may not" in holding.doubt and not holding.file.sender.id
                 wanted[code if is_guess else row.student] = f"{holding.doubt}: {holding.file.path}"
             if any(code in note for note in row.notes) or (
                 is_flagged and set(row.notes) - {*doubts}

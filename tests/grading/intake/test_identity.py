@@ -1,5 +1,6 @@
 """Work goes to the student that the platform or the class list names, and to nobody else."""
 
+import openpyxl
 import pytest
 from helpers.term import ONE, TWO, moodle, worksheet
 
@@ -262,3 +263,33 @@ def test_a_groups_lateness_is_kept(term):
     )
     term.run("a.zip", {moodle("Team A", 7): term.work("Ours")}, listing=listing)
     assert term.column("handed in") == {"Bo Ng": "2 days late"}
+
+
+def test_an_old_worksheets_number_and_part_of_a_name_identify_nobody(term):
+    listing = worksheet((1, "Maria Garcia", "m@x.example"), (2, "Zoë Li", "z@x.example"))
+    term.run("a.zip", {moodle("Maria Garcia Paz", 1): term.work("Hers")}, listing=listing)
+    files = {moodle("Maria Rossi", 1): term.work("Other"), moodle("Zoe Li", 2): term.work("Late")}
+    term.run("b.zip", files)
+    assert term.counted() == {"Maria Garcia": "Hers", "Maria Rossi": "Other", "Zoë Li": "Late"}
+
+
+def test_blackboards_usernames_are_exact_and_typed_text_is_not_lost(term):
+    path = "Set 1_{}_attempt_2025-02-03-10-11-12{}".format
+    files = {path(name, "_x.ipynb"): term.work(name) for name in ("a.li", "a-li")}
+    term.run("a.zip", files | {path(name, ".txt"): b"Typed." for name in ("a.li", "bo")})
+    assert term.counted() == {"a.li": "a.li", "a-li": "a-li"}
+    assert term.notes("").keys() == {"bo"}
+
+
+def test_a_student_with_one_name_is_not_a_hidden_folder(term):
+    term.run("a.zip", {moodle(". Sukarno", 1): term.work("A"), moodle("._Al", 2): b"Finder's"})
+    assert term.counted() == {". Sukarno": "A"} and len(term.table("files.csv")) == 1
+
+
+def test_a_name_that_two_students_have_is_settled_for_each_file(term):
+    term.run("a.zip", {"Li Na.ipynb": term.work("A")}, listing="name,id\nLi Na,s1\nLi Na,s2")
+    book = openpyxl.load_workbook(term.out / "manual_marks.xlsx")
+    book["files"]["B2"] = "s1"
+    book.save(term.out / "manual_marks.xlsx")
+    term.run("b.zip", {"Li Na.ipynb": term.work("B", on=TWO)})
+    assert (term.counted(), term.counted(TWO)) == ({"Li Na (s1)": "A"}, {"Li Na": "B"})
