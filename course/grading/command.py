@@ -1,6 +1,7 @@
 """The options of `course grade`."""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -61,4 +62,9 @@ def _grade(options: argparse.Namespace) -> int:
     limits = Limits(options.timeout, options.memory, confined=not options.unconfined)
     solutions = files.solutions(options.solutions)
     lists = options.class_list, options.worksheet, options.fill
-    return grade(Request(options.submissions, options.out, solutions, limits, *lists))
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)  # a term's ledger is a million objects, and none of them garbage
+    try:
+        return grade(Request(options.submissions, options.out, solutions, limits, *lists))
+    finally:
+        gc.set_threshold(*thresholds)

@@ -22,6 +22,7 @@ from course.teaching import files
 from course.teaching.masters import Master
 
 BAR = 30  # characters
+LIBRARIES = ("ipython", "matplotlib", "numpy", "scipy")
 MARKING_CODE = (
     "grading/running/*.py",
     "grading/likeness.py",
@@ -88,7 +89,8 @@ class Marker:
         self, versions: list[Version], pool: ThreadPoolExecutor, launcher: Launcher
     ) -> list[Future[None]]:
         names = sorted({version.file.set for version in versions})
-        warm = pool.submit(launcher.warm_up)
+        installed = [sys.executable, *map(metadata.version, LIBRARIES), *self._code]
+        warm = pool.submit(launcher.warm_up, self._results / f"fonts-{_hash(repr(installed))}")
         prepared = {name: pool.submit(keys.prepare, self._sets[name], launcher) for name in names}
         warm.result()
         key_for = {name: job.result() for name, job in prepared.items()}

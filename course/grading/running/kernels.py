@@ -63,10 +63,19 @@ class Launcher:
                 [*confinement.bubblewrap(private, {}), *self._python, "pass"], confined=True
             )
 
-    def warm_up(self) -> None:
-        """Compile modules and list fonts, which takes seconds and no confined kernel can keep."""
+    def warm_up(self, kept: Path) -> None:
+        """Compile modules and list fonts, which takes seconds and no confined kernel can keep.
+
+        The list is stored in the folder `kept`. If it is there already, so are the modules.
+        """
+        fonts = self._scratch / ".matplotlib"
+        if stored := {path.name: path for path in kept.glob("*.json")}:
+            _copy(stored, fonts)
+            return
         modules = "import course.grading.running.inside, course.display.plot, scipy.stats"
         self._run_once([*self._python, self._find_package + modules], confined=False)
+        for path in fonts.glob("*.json"):
+            files.write(kept / path.name, path.read_bytes())
 
     @contextmanager
     def kernel(self, data: Mapping[str, Path], own: Mapping[str, Path]) -> Iterator["Kernel"]:
@@ -74,9 +83,8 @@ class Launcher:
         gifts = {f"{confinement.WORK}/{name}": path for name, path in data.items()}
         gifts |= {f".matplotlib/{p.name}": p for p in self._scratch.glob(".matplotlib/*.json")}
         memory = int(self.limits.gigabytes * 1e9)
-        # Imports make many objects and no garbage, so collection waits until `serve`.
-        serve = "import gc; gc.disable(); "
-        serve += f"from course.grading.running.inside import serve; serve({memory})"
+        start = str(files.PACKAGE / "grading" / "running" / "start.py")
+        serve = f"import runpy; runpy.run_path({start!r})['start']({memory})"
         command = [*self._python, self._find_package + serve]
         with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
             work = Path(folder, confinement.WORK)
