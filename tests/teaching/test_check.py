@@ -175,6 +175,7 @@ def verdict(answer, test):
         ("scipy.stats.norm", "from scipy import stats", "stats.expon(0, 2).mean()", ""),
         ("course.Normal", "import course", "course.Normal(2, sd=x).mean()", "Normal"),
         ("course", "from course import Normal as N", "N(2, sd=x).mean()", "Normal from course"),
+        ("course", "from course import metropolis as m", "m(abs, [])", "metropolis from course"),
         ("course.grid", "grid = np.array([2])", "grid[0]", ""),
         ("course.update", "", "{}.update(a=x) or 2", ""),
     ],

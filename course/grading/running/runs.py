@@ -20,6 +20,7 @@ CAUSES = {
     "SystemExit": "called exit()",
     "MemoryError": "ran out of memory",
     "ModuleNotFoundError": "needs a package that is not installed",
+    "ImportError": "imports a name that the installed package lacks",
     "FileNotFoundError": "needs a file that is not there",
     "URLError": "needs the network",
     "OSError": "was refused a file, more disk space or the network",

@@ -44,7 +44,7 @@ class Forbidden:
             while caller and caller.f_code in self.codes:  # its decorators
                 caller = caller.f_back
             return self.short if caller and caller.f_globals is notebook else ""
-        if self.codes or not caller or caller.f_globals is not notebook:
+        if self.codes or not _is_called_from(frame, notebook):
             return ""
         code = frame.f_code
         owner = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else None
@@ -101,6 +101,16 @@ def watching(names: Iterable[str], notebook: dict[str, Any]) -> Iterator[dict[st
         yield used
     finally:
         sys.setprofile(before)
+
+
+def _is_called_from(frame: FrameType, notebook: dict[str, Any]) -> bool:
+    """Whether the notebook made a call, itself or through another library's decorators."""
+    while (caller := frame.f_back) and caller.f_globals is not notebook:
+        held = (caller.f_locals.get(name) for name in caller.f_code.co_freevars)
+        if not any(inspect.isfunction(f) and f.__code__ is frame.f_code for f in held):
+            return False
+        frame = caller
+    return caller is not None
 
 
 def _resolved(name: str) -> Any:

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from helpers.browser import chromium
 from helpers.kernel import ROOT
-from helpers.term import TWO
+from helpers.term import TWO, write_master
 
 from course.grading.reports import markup, pages
 
@@ -133,7 +133,10 @@ def test_late_work_rewrites_only_its_own_pages(term, monkeypatch):
 def test_no_page_is_wider_than_a_phone(project):
     formula = "$$" + " + ".join(["\\frac{a}{b}"] * 40) + "$$"
     project.run("b.zip", {"ann.ipynb": project.work(f"{'x' * 200}\n\n{formula}")})
-    project.enter(["ann", 1, "why", 1, None, "y" * 200])
+    long = "05_ch2_reparametrisation_and_ignorance_and_more"
+    write_master(project.solutions, long, ["which", "whence"])
+    project.run("c.zip", {"ann.ipynb": project.work("So.", on=long)})
+    project.enter(["ann", 1, "why", 1, None, "y" * 200], ["ann", 1, None, None, None, formula])
     project.run()
     with chromium(width=360, height=740) as page:
         for name in ("feedback/ann.html", "written_answers.html"):

@@ -121,6 +121,7 @@ NOTEBOOKS = {
     ),
     "missing file": (answering("open('mine.csv')"), {"next-flip": None}, "needs a file"),
     "missing package": (answering("import no_such_one"), {"next-flip": None}, "needs a package"),
+    "other version": (answering("from numpy import NaN"), {"next-flip": None}, "package lacks"),
     "full disk": (answering("raise OSError(28, 'No space')"), {"next-flip": None}, "disk space"),
     "input": (answering("input()"), {"next-flip": None}, "asked for input()"),
     "exit": (answering("exit()"), {"next-flip": None}, "called exit()"),
