@@ -68,8 +68,8 @@ class Marker:
 
     def mark_all(self, versions: Iterable[Version]) -> None:
         """Mark whatever has no result yet."""
-        stored = {path.name for path in self._results.glob("*")}
-        waiting = {name: v for v in versions if (name := self._name(v)) not in stored}
+        named = {self._name(version): version for version in versions}
+        waiting = {name: v for name, v in named.items() if not (self._results / name).exists()}
         if not waiting:
             return
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
