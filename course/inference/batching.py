@@ -18,6 +18,7 @@ SMALLEST, LARGEST = 8, 8192  # a batch outside these sizes gains nothing
 MEMORY = 2**25  # bytes for one call: a model may make an array of points by data
 SINGLES = 512  # calls on one point between reports of progress
 ROUNDING = {"rtol": 1e-12, "atol": 1e-8}  # a log density has no units, so these suit any model
+NUMPY_BITS, FLOAT_BITS = 63, 1024  # `np.log` takes no longer an integer, and a float holds this
 
 # "point" or "batch" while a model runs. Only then can a likelihood tell what an array stands for.
 CALLED_ON = ContextVar("CALLED_ON", default="")
@@ -30,6 +31,11 @@ class Whole(int):
 
     def __getitem__(self, index: Any) -> Array:
         return np.asarray(int(self))[index]
+
+    def __pow__(self, power: Any) -> Any:  # type: ignore[override]
+        result = int(self) ** power
+        too_long = isinstance(result, int) and NUMPY_BITS < result.bit_length() < FLOAT_BITS
+        return float(result) if too_long else result
 
 
 class Batched:

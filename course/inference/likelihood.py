@@ -145,6 +145,7 @@ class Poisson(Events):
     """
 
     def __init__(self, counts: ArrayLike, exposure: ArrayLike = 1) -> None:
+        checks.paired({"counts": counts, "exposure": exposure})
         self.counts = y = checks.counts("counts", counts)
         spans = _positive_for_each(exposure, len(y), "exposure")
         super().__init__(y, spans, y * np.log(spans) - special.gammaln(y + 1))
@@ -171,7 +172,7 @@ class Multinomial(Likelihood):
     """
 
     def __init__(self, counts: ArrayLike) -> None:
-        groups = np.atleast_2d(checks.numbers("counts", counts))
+        self.names, groups = checks.labels(counts), np.atleast_2d(checks.numbers("counts", counts))
         self._table = np.array([checks.counts("counts", group) for group in groups])
         self.counts = checks.counts("counts", self._table.sum(axis=0))
         self.n, self.rows = int(self.counts.sum()), len(groups)
@@ -194,6 +195,7 @@ class Measurements(Likelihood):
     """`values` with Gaussian errors, whose `sd` is known, or is None and so a parameter."""
 
     def __init__(self, name: str, values: ArrayLike, sd: ArrayLike | None) -> None:
+        checks.paired({name: values, "sd": sd})
         self.values = checks.data(name, values)
         self.n = self.rows = len(self.values)
         self.sd = None if sd is None else _positive_for_each(sd, self.n, "sd")
@@ -274,7 +276,7 @@ class Regression(Measurements, Linear):
         self, x: Any, y: ArrayLike, *, sd: ArrayLike | None = None, intercept: bool | None = None
     ) -> None:
         super().__init__("y", y, sd)
-        self.x, self.names = design_matrix(x, self.n, intercept)
+        self.x, self.names = design_matrix(x, y, intercept)
         # Rotating leaves one row for each coefficient, however many data there are.
         rotation, self.design = np.linalg.qr(self.x / self._sds[:, None])
         self.target = rotation.T @ (self.values / self._sds)
@@ -303,7 +305,7 @@ class StraightLine(Regression):
     """
 
     def __init__(self, x: ArrayLike, y: ArrayLike, *, sd: ArrayLike | None = None) -> None:
-        super().__init__({"slope": checks.data("x", x)}, y, sd=sd)
+        super().__init__({"slope": x}, y, sd=sd)
 
 
 class MultivariateGaussian(Linear):
@@ -361,6 +363,7 @@ def _successes_and_trials(
             f"name both counts, as in likelihood.{type(data).__name__}(successes=3, trials=4), "
             "since books differ on their order"
         )
+    checks.paired({"successes": successes, "trials": trials})
     y, n = checks.counts("successes", successes, least=least), checks.counts("trials", trials)
     if len(y) != len(n) and 1 not in (len(y), len(n)):
         raise ValueError(f"successes has {len(y)} entries but trials has {len(n)}")

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from course.inference.batching import Batched
+from course.inference.batching import Batched, Whole
 from course.probability.layout import Layout
 from course.support import checks
 from course.support.checks import Array, Bound
@@ -63,7 +63,7 @@ class Model(Batched):
             if not (low < x < high if isinstance(x, float) else np.all((low < x) & (x < high))):
                 return -math.inf
         row = [point[name] for name in self._names]
-        (value,) = self._call_on([[x if isinstance(x, float) else np.array(x)[()] for x in row]])
+        (value,) = self._call_on([[x if isinstance(x, float) else _copy(x) for x in row]])
         if not value < math.inf:
             raise self._no_density(value, self.layout.flat(point))
         return value
@@ -106,3 +106,7 @@ def flat_bounds(layout: Layout, bounds: Bounds) -> Array:
             raise ValueError(f"bounds names {name!r}, but the parameters are {list(layout.places)}")
         flat[layout.places[name]] = checks.bound(f"bounds[{name!r}]", pair)
     return flat
+
+
+def _copy(x: Any) -> Any:
+    return Whole(x) if isinstance(x, np.integer) else np.array(x)[()]

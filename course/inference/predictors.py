@@ -9,8 +9,10 @@ from course.support import checks
 from course.support.checks import Array
 
 
-def design_matrix(x: Any, rows: int, intercept: bool | None) -> tuple[Array, list[str] | None]:
+def design_matrix(x: Any, y: Any, intercept: bool | None) -> tuple[Array, list[str] | None]:
     """The matrix and its columns' names. Only a bare matrix that is used as it is has none."""
+    rows, named = np.size(y), x if isinstance(x, Mapping) else {}
+    checks.paired({"x": x, **{f"x[{name!r}]": named[name] for name in named}, "y": y})
     if not (isinstance(x, Mapping) or hasattr(x, "columns")):
         matrix = checks.numbers("x", x)
         matrix = matrix[:, None] if matrix.ndim == 1 else matrix
@@ -34,17 +36,20 @@ def design_matrix(x: Any, rows: int, intercept: bool | None) -> tuple[Array, lis
     return np.column_stack(list(columns.values())), list(columns)
 
 
-def design_row(x: Any, names: Sequence[str] | None, size: int) -> Array:
-    """A new observation's predictors: by name, or as a whole row of the design matrix."""
+def design_rows(x: Any, names: Sequence[str] | None, size: int) -> Array:
+    """New observations' predictors: by name, or as whole rows of the design matrix."""
     if names and hasattr(x, "keys"):
         given = {"intercept": 1} | {str(name): value for name, value in x.items()}
         if missing := [name for name in names if name not in given]:
             raise ValueError(f"x must give a value for {missing}, and has only {list(x.keys())}")
-        x = np.hstack([given[name] for name in names])
-    row = checks.data("x", list(x.values()) if isinstance(x, Mapping) else x)
-    if len(row) != size:
-        raise ValueError(f"x must have one value for each of {names or size}, not {len(row)}")
-    return row
+        columns = [checks.numbers(f"x[{name!r}]", given[name]) for name in names]
+        return np.stack(np.broadcast_arrays(*columns), axis=-1).reshape(-1, size)
+    rows = np.atleast_2d(checks.numbers("x", list(x.values()) if isinstance(x, Mapping) else x))
+    if rows.shape[-1] != size:
+        raise ValueError(f"x must have one value for each of {names or size}, not {rows.shape[-1]}")
+    if names and "intercept" in names and np.any(rows[:, names.index("intercept")] != 1):
+        raise ValueError(f"x would be read as {names}; name the values, as {{{names[-1]!r}: ...}}")
+    return rows
 
 
 def _holds_a_constant(matrix: Array) -> bool:

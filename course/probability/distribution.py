@@ -11,7 +11,8 @@ from scipy import special
 
 from course.probability.answer import one_by_one, plain
 from course.probability.hdr import HighestDensity
-from course.probability.numerics.integrals import expectation, log_far_tail
+from course.probability.numerics.integrals import expectation, log_far_tail, series
+from course.probability.numerics.rounding import slack
 from course.probability.numerics.scan import first_reaching
 from course.probability.region import Region
 from course.support import checks
@@ -22,6 +23,8 @@ NEARLY_ALL = 1 - 1e-12  # of the mass of a discrete distribution, when a sum has
 UNDERFLOW = 1e-290  # a smaller tail probability has lost digits, or all of them
 PERCENTILES = np.arange(1, 100) / 100  # an integral starts from cells no heavier than these
 FAR_TERMS = 2000  # of a discrete tail that has underflowed, which by then falls quickly
+STAND_INS = 2**16  # points that speak for an answer with no draws; Sobol's need a power of 2
+RANDOM_TRIES = 200  # points at which a function is called twice, to see if it draws random numbers
 
 
 class Distribution(HighestDensity):
@@ -100,6 +103,7 @@ class Distribution(HighestDensity):
         # Taking from 1 would lose a small tail.
         return float(self._sf(self._before(start)) - self._sf(stop))
 
+    @np.errstate(all="ignore")
     def expect(self, function: Callable[[Any], Any], *, vectorised: bool = False) -> float:
         """The mean of a function of the parameter, such as a loss: inf or nan if it has none.
 
@@ -118,6 +122,8 @@ class Distribution(HighestDensity):
                 raise TypeError("the function must return one number for each value")
             return values
 
+        if not vectorised and is_random(on_each, self.sample(RANDOM_TRIES, seed=0)):
+            return float(on_each(self.sample(STAND_INS, seed=0)).mean())
         return float(self._expect(on_each))
 
     def mean(self) -> float:
@@ -236,7 +242,8 @@ class Distribution(HighestDensity):
         return np.where(p == 0, self.support[1], self._search(lambda x: -self._sf(x), -p))
 
     def _search(self, rising: Callable[[Array], Any], target: Any) -> Array:
-        return first_reaching(rising, target + np.zeros(self.array_shape), *self.support)
+        x = first_reaching(rising, target + np.zeros(self.array_shape), *self.support)
+        return np.where(self.discrete & (np.abs(x - x.round()) <= 2 * slack(x)), x.round(), x)
 
     def _sample(self, shape: tuple[int, ...], rng: np.random.Generator) -> Array:
         return self._quantile(rng.random(shape))
@@ -259,8 +266,7 @@ class Distribution(HighestDensity):
         if not self.discrete:
             knots = np.union1d(self.knots[0], self.quantile(PERCENTILES))
             return expectation(f, self.pdf, knots, self.support)
-        x, p = self.atoms(NEARLY_ALL)
-        return float(f(x[p > 0]) @ p[p > 0])
+        return series(f, self.pdf, self.atoms(NEARLY_ALL)[0], self.support[1])
 
     @np.errstate(all="ignore")
     def _ask(self, question: Callable[..., Any], *arguments: Any) -> Any:
@@ -305,6 +311,11 @@ def one_parameter(name: str, answer: Any) -> Distribution:
     if type(answer).__module__.startswith("scipy."):
         cure = "Wrap a scipy distribution in from_scipy(...)."
     raise TypeError(f"{name} must be a one-parameter answer, not a {type(answer).__name__}. {cure}")
+
+
+def is_random(evaluate: Callable[[Any], Array], argument: Any) -> bool:
+    """Whether the same call gives other values a second time. Then only an average will do."""
+    return not np.array_equal(evaluate(argument), evaluate(argument), equal_nan=True)
 
 
 def _probabilities(p: ArrayLike) -> Array:

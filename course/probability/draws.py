@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from course.probability.answer import one_by_one
 from course.probability.distribution import Distribution
 from course.probability.families.discrete import Discrete
+from course.probability.numerics.rounding import merged, slack
 from course.probability.numerics.smoothing import smooth
 from course.probability.numerics.water_line import TIE, union
 from course.probability.region import Region
@@ -176,7 +177,11 @@ class Draws(Distribution):
     @cached_property
     def _spread(self) -> Array:
         """The draws that are at no point mass."""
-        return self.values[~np.isin(self.values, list(self.point_masses))]
+        return self._merged[~np.isin(self._merged, list(self.point_masses))]
+
+    @cached_property
+    def _merged(self) -> Array:
+        return merged(self.values)
 
     @cached_property
     def _sorted(self) -> Array:
@@ -184,7 +189,7 @@ class Draws(Distribution):
 
     @cached_property
     def _tally(self) -> tuple[Array, Array]:
-        return np.unique(self.values, return_counts=True)
+        return np.unique(self._merged, return_counts=True)
 
     @cached_property
     def _table(self) -> Discrete:
@@ -202,10 +207,11 @@ class Draws(Distribution):
         return np.interp(x, *self.knots, left=0, right=0)
 
     def _cdf(self, x: Any) -> Any:
-        return self._sorted.searchsorted(x, side="right") / self.values.size
+        last = x + slack(x) if self.discrete else x
+        return self._sorted.searchsorted(last, side="right") / self.values.size
 
     def _before(self, x: Any) -> Any:
-        return np.nextafter(x, -np.inf)  # the cdf has a step at every draw
+        return np.nextafter(super()._before(x), -np.inf)  # the cdf has a step at every draw
 
     def _quantile(self, p: Any) -> Any:
         if self.discrete:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from course.probability.answer import Answer
+from course.probability.numerics.rounding import slack
 from course.probability.numerics.scan import TAILS, scan
 from course.probability.numerics.water_line import TIE, Intervals, Landscape, root, union
 from course.probability.region import Region
@@ -130,7 +131,7 @@ class HighestDensity(Answer):
 
     def _before(self, x: Any) -> Any:
         """Where the cdf gives the probability strictly below x."""
-        return np.nextafter(x, -np.inf) if self.discrete else x
+        return np.nextafter(x - 2 * slack(x), -np.inf) if self.discrete else x
 
     def _held(self, intervals: Intervals) -> float:
         return math.fsum(self._cdf(high) - self._cdf(self._before(low)) for low, high in intervals)

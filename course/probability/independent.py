@@ -1,6 +1,7 @@
 """Separate answers, taken together."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -34,6 +35,11 @@ class Independent(Joint):
         whole = [name for name in answers if checks.whole(answers[name].equal_tailed().intervals)]
         self.layout = Layout(dict.fromkeys(answers, ()), whole)
         self._notes = partial(notes_of, self.parts)
+
+    def logpdf(self, **point: Any) -> Any:
+        """The log density at a point that is given by name."""
+        pairs = zip(self.labels, self.parts, strict=True)
+        return sum(part.logpdf(point[name]) for name, part in pairs)
 
     def cov(self) -> Array:
         """The covariance matrix, which is diagonal."""

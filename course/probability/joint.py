@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from course.probability.answer import Answer, notes_of, one_by_one
-from course.probability.distribution import Distribution, summary
+from course.probability.distribution import STAND_INS, Distribution, summary
 from course.probability.draws import Draws
 from course.probability.layout import Layout
 from course.support import checks
 from course.support.checks import Array, Seed
 from course.support.text import ShownAsTable, Table
 
-STAND_INS = 2**16  # points that speak for an answer with no draws; Sobol's need a power of 2
+TIE_BREAK = 0.01  # of the gap between stand-ins, so that two equal answers never share a value
 
 
 class Joint(Answer, ShownAsTable):
@@ -119,8 +119,9 @@ class Joint(Answer, ShownAsTable):
             return self._as_draws(self.sample(STAND_INS, rng).values)
         from scipy.stats import qmc
 
-        cube = qmc.Sobol(size, scramble=False).random(STAND_INS) + 0.5 / STAND_INS
-        return self._as_draws(self._from_unit_cube(rng.permutation(cube)))
+        cube = rng.permutation(qmc.Sobol(size, scramble=False).random(STAND_INS))
+        cube += (0.5 + rng.uniform(-TIE_BREAK, TIE_BREAK, cube.shape)) / STAND_INS
+        return self._as_draws(self._from_unit_cube(cube))
 
     def _as_draws(self, values: Array) -> "JointDraws":
         return JointDraws(self.layout, values, self._bounds()).made_from(self)

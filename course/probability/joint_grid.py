@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from course.probability.answer import Notes
-from course.probability.distribution import Distribution
+from course.probability.distribution import RANDOM_TRIES, STAND_INS, Distribution, is_random
 from course.probability.joint import Joint, JointDraws
 from course.probability.layout import Layout
-from course.probability.tabulated import Cells, Tabulated, TabulatedValues
+from course.probability.tabulated import Cells, Tabulated, TabulatedValues, in_steps
 from course.support import checks
 from course.support.checks import Array, Seed
 
@@ -67,12 +67,21 @@ class JointGrid(Joint):
         return np.array([points[i] for points, i in zip(self.axes.values(), index, strict=True)])
 
     def expect(self, function: Callable[..., Any]) -> float:
-        """The mean of a function of the parameters, as a sum over the grid."""
-        kept = self.marginal(*self.layout.taken_by(function))
-        masses = kept.masses
-        indices = zip(kept.axes.values(), masses.nonzero(), strict=True)
-        points = np.column_stack([axis[index] for axis, index in indices])
-        return float(JointDraws(kept.layout, points).apply(function) @ masses[masses > 0])
+        """The mean of a function of the parameters, as a sum over the grid.
+
+        A function with steps or with random numbers is averaged over points within each cell.
+        """
+        names, rng = self.layout.taken_by(function), np.random.default_rng(0)
+        if len(names) < 2:
+            return super().expect(function)
+        kept = self.marginal(*names)
+        cells = np.flatnonzero(kept.masses)
+        masses, values = kept.masses.ravel()[cells], kept.draws_in(cells).apply(function)
+        if in_steps(values) or is_random(kept.sample(RANDOM_TRIES, rng).apply, function):
+            repeats = np.ceil(STAND_INS * masses).astype(np.intp)
+            values = kept.draws_in(cells.repeat(repeats), rng).apply(function)
+            masses = (masses / repeats).repeat(repeats)
+        return float(values @ masses)
 
     def cov(self) -> Array:
         """The covariance matrix."""
@@ -140,9 +149,13 @@ class JointGrid(Joint):
         """Draw cells by their mass. With `jitter`, spread each draw evenly over its cell."""
         rng = checks.generator(seed)
         chosen = rng.choice(self.densities.size, checks.size(size), p=self.masses.ravel())
-        indices = np.unravel_index(chosen, self.densities.shape)
+        return self.draws_in(chosen, rng if jitter else None)
+
+    def draws_in(self, cells: Array, rng: np.random.Generator | None = None) -> JointDraws:
+        """The points of the cells with these flat indices. With `rng`, a random point in each."""
+        indices = np.unravel_index(cells, self.densities.shape)
         columns = [
-            axis.jitter(index, rng) if jitter else axis.points[index]
+            axis.jitter(index, rng) if rng else axis.points[index]
             for axis, index in zip(self.cells.values(), indices, strict=True)
         ]
         return self._as_draws(np.column_stack(columns).astype(float, copy=False))

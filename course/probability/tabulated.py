@@ -11,6 +11,9 @@ from course.probability.distribution import Distribution
 from course.probability.families.discrete import Discrete
 from course.support.checks import Array
 
+PARTS = 32  # of each cell, to find where in it a function steps
+FLAT_SHARE = 0.1  # a function with the same value at this share of a grid's points has steps
+
 
 @dataclass(frozen=True, eq=False)
 class Cells:
@@ -54,6 +57,12 @@ class Cells:
         return rng.uniform(self.edges[index], self.edges[index + 1])
 
 
+def in_steps(values: Array) -> bool:
+    """Whether a function is flat in places, as a condition is. A cell's middle hides its steps."""
+    repeats = np.unique(values, return_counts=True)[1].max()
+    return repeats > max(2, FLAT_SHARE * len(values))  # a symmetric function has pairs
+
+
 class Tabulated(Distribution):
     """One parameter on a grid: `points`, with the `masses` and `densities` of their cells.
 
@@ -95,7 +104,13 @@ class Tabulated(Distribution):
         return np.interp(x, self.edges, above / above[0])
 
     def _expect(self, f: Callable[[Array], Array]) -> float:
-        return f(self.points[self.masses > 0]) @ self.masses[self.masses > 0]
+        live = np.flatnonzero(self.masses)
+        values = f(self.points[live])
+        if in_steps(values):
+            parts = np.add.outer(live, (np.arange(PARTS) + 0.5) / PARTS)
+            x = np.interp(parts.ravel(), np.arange(len(self.edges)), self.edges)
+            values = f(x).reshape(parts.shape).mean(axis=1)
+        return values @ self.masses[live]
 
     def _quantile(self, p: Any) -> Any:
         cumulative = self._cumulative

@@ -10,7 +10,7 @@ from scipy import special
 
 from course.probability.answer import plain
 from course.probability.distribution import NEARLY_ALL, Distribution
-from course.probability.families.continuous import Beta
+from course.probability.families.continuous import Beta, Gamma
 from course.probability.families.discrete import Discrete
 from course.probability.families.log_odds import BetaLogOdds
 from course.support import checks
@@ -70,7 +70,10 @@ class Transform:
             return BetaLogOdds(answer)
         if answer.discrete:
             x, _ = answer.atoms(NEARLY_ALL)
+            x = x[answer.pdf(x) > 0]
             return Discrete(self(x), answer.pdf(x))
+        if isinstance(answer, Gamma) and answer.proper and self is log:
+            return LogOfGamma(answer, self)
         return Transformed(answer, self)
 
 
@@ -166,6 +169,18 @@ class Transformed(Distribution):
         low, high = self.base.support if self._rising else self.base.support[::-1]
         x = self.change.inverse(np.clip(y, *self.support))
         return np.where(y <= self.support[0], low, np.where(y >= self.support[1], high, x))
+
+
+class LogOfGamma(Transformed):
+    """It has formulas for its moments, since a vague gamma has mass below the smallest float."""
+
+    base: Gamma
+
+    def mean(self) -> float:
+        return float(special.digamma(self.base.shape) - math.log(self.base.rate))
+
+    def var(self) -> float:
+        return float(special.polygamma(1, self.base.shape))
 
 
 @np.errstate(all="ignore")

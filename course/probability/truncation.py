@@ -10,7 +10,9 @@ from numpy.typing import ArrayLike
 from course.probability.answer import plain
 from course.probability.distribution import UNDERFLOW, Distribution, one_parameter
 from course.probability.draws import Draws
+from course.probability.families.continuous import Beta, Flat
 from course.probability.families.family import shown
+from course.probability.transforms import linear
 from course.support import checks
 from course.support.checks import Array
 
@@ -33,6 +35,8 @@ def truncate(
     if isinstance(answer, Draws) and answer.probability(start, stop):
         kept = answer.values[(answer.values >= start) & (answer.values <= stop)]
         return Draws(kept, (start, stop) if start < stop else None).made_from(answer)
+    if isinstance(answer, Flat) and not np.ndim(stop - start) and 0 < stop - start < math.inf:
+        return Beta(1, 1).transform(linear(stop - start, start))
     return Truncated(answer, start, stop).made_from(answer)
 
 

@@ -1,5 +1,6 @@
 """Checks on what a student types. Each error names the argument and its value."""
 
+import itertools
 import math
 from decimal import Decimal
 from numbers import Real
@@ -99,6 +100,23 @@ def counts(name: str, values: Any, *, least: int = 0) -> Array:
     array = data(name, values)
     require((array >= least) & (array % 1 == 0), name, array, f"whole numbers, {least} or more")
     return array
+
+
+def labels(values: Any) -> list[str] | None:
+    """The names in a dict, or in a Series that is labelled by words."""
+    keys = list(values.keys()) if hasattr(values, "keys") else []
+    return keys if keys and all(isinstance(key, str) for key in keys) else None
+
+
+def paired(columns: dict[str, Any]) -> None:
+    """Refuse pandas columns that would pair up one way by position, and another by label."""
+    indexes = {name: column.index for name, column in columns.items() if hasattr(column, "iloc")}
+    for (one, first), (other, second) in itertools.combinations(indexes.items(), 2):
+        if not first.equals(second) and set(first) == set(second):
+            raise ValueError(
+                f"{one} and {other} have their rows in different orders. Use .sort_index() on "
+                "both to pair them by label, or .to_numpy() to pair them by position."
+            )
 
 
 def require(good: Any, name: str, values: Array, rule: str) -> None:

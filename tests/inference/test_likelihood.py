@@ -147,3 +147,20 @@ def test_a_list_of_the_wrong_shape_is_refused(theta):
 def test_unnamed_counts_are_told_what_to_write(kind, counts, named):
     with pytest.raises(TypeError, match=rf"{kind.__name__}\(successes=3, trials=4\)"):
         kind(*counts, **named)
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda y, other: likelihood.Binomial(successes=y, trials=other),
+        likelihood.Poisson,
+        likelihood.Gaussian,
+        lambda y, other: likelihood.StraightLine(other, y),
+        lambda y, other: likelihood.Regression(other.to_frame("x"), y),
+    ],
+)
+def test_columns_in_different_orders_are_refused(make):
+    y, other = pd.Series(Y), pd.Series(N)
+    assert make(y, other).rows == make(y, other.set_axis(range(4, 8))).rows == 4
+    with pytest.raises(ValueError, match="rows in different orders"):
+        make(y, other.sort_values())

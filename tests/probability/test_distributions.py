@@ -12,6 +12,7 @@ from scipy import special, stats
 from course import (
     Beta,
     BetaBinomial,
+    Discrete,
     Draws,
     Flat,
     Gamma,
@@ -22,6 +23,7 @@ from course import (
     grid,
     summary,
     transforms,
+    truncate,
 )
 
 CONTINUOUS = [
@@ -195,3 +197,11 @@ def test_importing_the_package_loads_neither_matplotlib_nor_jupyter():
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     )
     assert not {"matplotlib", "IPython", "ipywidgets", "nbformat"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize("tenths", range(-9, 10))
+def test_a_table_from_linspace_knows_its_values_as_they_are_typed(tenths):
+    table, x = Discrete(np.linspace(-1, 1, 21), np.ones(21)), tenths / 10
+    assert (table.pdf(x), table.probability(x, x)) == pytest.approx((1 / 21, 1 / 21))
+    assert table.cdf(x) == pytest.approx((tenths + 11) / 21)
+    assert truncate(table, low=x).pdf(x) == pytest.approx(1 / (11 - tenths))

@@ -213,3 +213,12 @@ def test_a_run_of_counts_does_not_cross_an_empty_stretch():
 def test_a_change_that_turns_keeps_no_bounds():
     square = transforms.Transform("square", np.square, np.sqrt, lambda x: 2 * x)
     assert Draws([-0.5, 0.1, 1.5], (-1, 2)).transform(square).values.min() == pytest.approx(0.01)
+
+
+@SEEDS
+@pytest.mark.parametrize("trials", [10, 100])
+def test_shares_that_differ_only_by_rounding_are_one_value(seed, trials):
+    first, second = np.random.default_rng(seed).binomial(trials, [0.3, 0.25], (10_000, 2)).T
+    rough, exact = Draws(first / trials - second / trials), Draws((first - second) / trials)
+    assert rough.mode() == pytest.approx(exact.mode())
+    assert_allclose(rough.hdr(0.9).intervals, exact.hdr(0.9).intervals, atol=0.011)

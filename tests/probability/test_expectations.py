@@ -132,3 +132,47 @@ def test_a_tail_too_long_to_sum_is_refused_early(power, monkeypatch):
     with pytest.raises(ValueError, match="spreads over more than"):
         from_scipy(peer).expect(math.log)
     assert max(sizes) < 200_000
+
+
+@pytest.mark.parametrize("cut", [-0.47, 0.3, 2.05])
+def test_a_step_inside_the_cells_of_a_grid(cut):
+    cube = grid(lambda a, b, c: -(a * a + b * b + c * c) / 2, dict.fromkeys("abc", (-6, 6)))
+    assert cube.expect(lambda a: a > cut) == approx(stats.norm.sf(cut), abs=0.002)
+    assert cube.expect(lambda a: a if a > cut else 0) == approx(stats.norm.pdf(cut), abs=0.003)
+    assert cube.expect(lambda a, b: a - b > cut) == approx(stats.norm.sf(cut / 2**0.5), abs=0.002)
+    assert cube.expect(lambda a, b: (a - b) ** 2) == approx(2, abs=1e-6)
+
+
+def test_a_function_that_draws_random_numbers():
+    rng = np.random.default_rng(1)
+    assert Independent(p=Beta(8, 2)).expect(lambda p: rng.random() < p) == approx(0.8, abs=0.01)
+    dice = grid(lambda j, k: 0 * j * k, {"j": [2, 3, 4], "k": [6, 8, 12]})
+    assert dice.expect(lambda k: rng.integers(k) == 0) == approx(1 / 8, abs=0.01)
+    assert dice.expect(lambda j, k: rng.normal(j + k)) == approx(3 + 26 / 3, abs=0.02)
+
+
+def test_equal_answers_never_tie():
+    both = Independent(a=Beta(30, 70), b=Beta(30, 70))
+    assert both.expect(lambda a, b: a == b) == 0
+    assert both.expect(lambda a, b: a > b) == approx(0.5, abs=5e-4)
+
+
+def test_a_function_of_counts_that_grows_as_their_tail_falls():
+    assert from_scipy(stats.nbinom(3, 0.5)).expect(lambda k: 1.9**k) == approx(1000)
+    assert from_scipy(stats.geom(0.5)).expect(lambda k: 2**k) == math.inf  # St Petersburg
+
+
+@pytest.mark.parametrize("a", [0.001, 0.01, 3])
+def test_the_log_of_a_vague_gamma(a):
+    ours, peer = Gamma(a, rate=2).transform(transforms.log), stats.loggamma(a, -math.log(2))
+    assert (ours.mean(), ours.var()) == approx(peer.stats())
+
+
+def test_a_log_beside_a_steep_pole():
+    exact = special.digamma(0.1) - special.digamma(0.2)
+    assert Beta(0.1, 0.1).expect(lambda p: np.log(1 - p)) == approx(exact, rel=1e-3)
+    assert Gamma(0.01, rate=1).expect(np.log) == approx(special.digamma(0.01), rel=1e-3)
+
+
+def test_a_value_with_no_probability_need_have_no_image():
+    assert Discrete([0.2, 0.5, 1], [1, 1, 0]).transform(transforms.odds).mean() == approx(0.625)

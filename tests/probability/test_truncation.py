@@ -13,6 +13,7 @@ from course import (
     Beta,
     BetaBinomial,
     Draws,
+    Flat,
     Gamma,
     Mixture,
     Normal,
@@ -102,3 +103,10 @@ def test_truncated_counts_and_draws_keep_their_ends():
 def test_an_empty_range_is_refused(ends):
     with pytest.raises(ValueError):
         truncate(Beta(2, 2), *ends)
+
+
+def test_a_flat_prior_between_limits_is_uniform():
+    uniform = truncate(Flat(), 2, 10)
+    assert (uniform.pdf(3), uniform.pdf(11), uniform.mean(), uniform.var()) == approx(
+        (1 / 8, 0, 6, 64 / 12)
+    )

@@ -101,7 +101,10 @@ def _spread(size: int, rng: np.random.Generator) -> Array:
 def _on_each(draws: Any, function: Callable[..., Any], x: Array, **extra: Any) -> list[Any]:
     first = next(iter(inspect.signature(function).parameters), None)
     if first is None or first in draws.layout.places:
-        raise TypeError("the function must take x first, as in lambda x, a, b: a + b * x")
+        raise TypeError(
+            "the function must take x first, as in lambda x, a, b: a + b * x, under a name that "
+            f"is not one of the parameters {list(draws.layout.places)}"
+        )
     x.flags.writeable = False  # every call shares it
     return draws.each(function, **{first: x}, **extra)
 

@@ -13,6 +13,7 @@ from course.inference.grid.notes import lost_mass, notes_on
 from course.inference.model import LogDensity
 from course.probability.answer import Answer, Immutable
 from course.probability.hypotheses import Hypotheses
+from course.probability.independent import Independent
 from course.support import checks
 
 TOLERANCE = 2e-3  # the share of a prior, or of an evidence, that a grid may miss
@@ -94,9 +95,11 @@ def _by_name(part: Any, method: str, axes: Mapping[str, Any]) -> LogDensity:
     if callable(part):
         return part
     function = getattr(part, method)
-    if len(axes) == 1:
-        return lambda **parameters: function(*parameters.values())
     takes = list(inspect.signature(function).parameters)
+    if isinstance(part, Independent):
+        takes = part.labels
+    elif len(axes) == 1:
+        return lambda **parameters: function(*parameters.values())
     if set(takes) != set(axes):
         raise TypeError(
             f"{type(part).__name__}.{method} takes {takes}, but the axes are {list(axes)}. Rename "

@@ -17,7 +17,7 @@ from course.support.progress import track
 from course.support.text import rounded
 
 MAX_REPLICATIONS = 1_000_000
-TIE = 1e-9  # of the replications' spread: a smaller gap comes from adding in another order
+TIE = 1e-9  # of the next larger gap: so small a one comes from adding in another order
 TIE_DIGITS = 16  # or so many steps between floats, if the statistic dwarfs its spread
 
 
@@ -42,13 +42,13 @@ def predictive_check(
     ...                  lambda y: np.count_nonzero(np.diff(y)), size=200, seed=1)
     None of 200 replications are as low as the observed 1
     """
-    rng, observed = checks.generator(seed), checks.numbers("observed", observed)
+    rng, observed = checks.generator(seed), _as_data("observed", observed)
     size = checks.count("size", size, least=1, most=MAX_REPLICATIONS)
     values = []
     for fake in _replications(posterior.sample(size, rng), partial(simulate, rng)):
         if np.shape(fake) != observed.shape:
             raise ValueError(f"simulate must give the shape {observed.shape}, not {np.shape(fake)}")
-        values.append(statistic(checks.floats("the simulated data", fake)))
+        values.append(statistic(_as_data("the simulated data", fake)))
     target = checks.number("statistic(observed)", statistic(observed.copy()))
     return PredictiveCheck(target, values, posterior.notes)
 
@@ -65,7 +65,9 @@ class PredictiveCheck(Immutable):
     def __init__(self, observed: float, replicated: ArrayLike, notes: list[str]) -> None:
         values = checks.data("the statistic of the simulated data", replicated)
         gaps = np.abs(values - observed)
-        tied = gaps <= TIE * np.quantile(gaps, 0.99) + TIE_DIGITS * np.spacing(abs(observed))
+        ordered = np.sort(gaps)
+        rounding = ordered[:-1][ordered[:-1] < TIE * ordered[1:].clip(max=np.quantile(gaps, 0.99))]
+        tied = gaps <= rounding.max(initial=TIE_DIGITS * np.spacing(abs(observed)))
         if not checks.whole(replicated):
             replicated = np.where(tied, observed, values)
         self.observed, self.replicated = observed, Draws(replicated).with_notes(notes.copy)
@@ -78,6 +80,11 @@ class PredictiveCheck(Immutable):
         count = f"{share:.0%} of" if share >= 0.01 else "Under 1% of" if share else "None of"
         lead = f"{count} {self.replicated.values.size:,} replications are as {side} as"
         return "\n".join([f"{lead} the observed {rounded(self.observed)}", *self.notes])
+
+
+def _as_data(name: str, values: ArrayLike) -> Array:
+    """A checked copy, in which counts are still integers."""
+    return checks.numbers(name, values).astype(int if checks.whole(values) else float)
 
 
 def _replications(draws: Any, simulate: Callable[..., Any]) -> Iterator[Any]:

@@ -4,14 +4,13 @@ The results are in Gelman and others, Bayesian Data Analysis, 3rd edition, secti
 """
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from course.inference.likelihood import Linear, Regression
-from course.inference.predictors import design_row
+from course.inference.predictors import design_rows
 from course.probability import transforms
 from course.probability.answer import plain
 from course.probability.distribution import Distribution
@@ -44,10 +43,10 @@ class MultivariateNormalInverseGamma(Joint):
     def __init__(self, mean: Any, relative_cov: ArrayLike, *, shape: float, scale: float) -> None:
         self.shape, self.scale = checks.positive("shape", shape), checks.positive("scale", scale)
         self.variance = ScaledInverseChiSquared(2 * self.shape, variance=self.scale / self.shape)
-        names = list(mean) if isinstance(mean, Mapping) else None
+        names = checks.labels(mean)
         if {"sigma", "variance"} & set(names or []):
             raise ValueError('"sigma" and "variance" name the noise, so rename that predictor')
-        centre = checks.data("mean", list(mean.values()) if names else mean)
+        centre = checks.data("mean", [mean[name] for name in names] if names else mean)
         cov = checks.numbers("relative_cov", relative_cov)
         cov = cov * np.eye(len(centre)) if cov.shape in ((), centre.shape) else cov
         self.given_unit_sigma = MultivariateNormal(centre, cov, names=names)
@@ -136,10 +135,10 @@ def update_vector_and_variance(prior: Any, data: Regression) -> MultivariateNorm
 
 
 def predict(belief: MultivariateNormal, x: Any, sd: float) -> Normal:
-    """A new y at the predictors x. With an `sd` of 0, the height of the line itself."""
-    row = design_row(x, belief.names, len(belief))
-    spread = math.hypot(*row @ belief.root, checks.positive("sd", sd, or_zero=True))
-    return Normal(float(row @ belief.mean()), sd=spread)
+    """A new y at the predictors x, or at each row of them. An `sd` of 0 gives the line itself."""
+    rows, sd = design_rows(x, belief.names, len(belief)), checks.positive("sd", sd, or_zero=True)
+    spreads = np.hypot.reduce(rows @ belief.root, axis=-1, initial=sd)
+    return Normal((rows @ belief.mean()).squeeze(), sd=spreads.squeeze())
 
 
 def predict_with_t(belief: MultivariateNormalInverseGamma, x: Any, noise: bool = True) -> StudentT:

@@ -29,7 +29,7 @@ def update(prior: Any, data: Any) -> Any:
     >>> update(Beta(1, 1), likelihood.Binomial(successes=3, trials=4))
     Beta(4, 2)
     """
-    _require_a_match(prior, data)
+    prior = _matched(prior, data)
     posterior: Any
     match prior, data:
         case _, likelihood.Likelihood(n=0):
@@ -39,8 +39,11 @@ def update(prior: Any, data: Any) -> Any:
         case Discrete(), _:  # the same, with a hypothesis for each value
             posterior = Discrete(prior.values, _normalised(_log_joint(prior, data)))
         case Mixture(), _:  # the same, with a hypothesis for each part
-            parts = [update(part, data) for part in prior.parts]
-            posterior = Mixture(parts, _normalised(_log_joint(prior, data)))
+            weights = _normalised(logs := _log_joint(prior, data))
+            allowed = zip(prior.parts, logs > -np.inf, strict=True)
+            posterior = Mixture(
+                [update(part, data) if ok else part for part, ok in allowed], weights
+            )
         case Beta(), likelihood.Trials():  # θ^(a-1) (1-θ)^(b-1) × θ^y (1-θ)^(n-y)
             posterior = Beta(prior.a + data.successes, prior.b + data.failures)
         case Gamma(), likelihood.Events():  # λ^(α-1) exp(-βλ) × λ^y exp(-λt)
@@ -67,6 +70,7 @@ def log_evidence(prior: Any, data: Any) -> float:
     -1.6094
     """
     require_an_evidence(prior)
+    prior = _matched(prior, data)
     if isinstance(prior, Hypotheses | Discrete | Mixture):
         return float(special.logsumexp(_log_joint(prior, data)))
     posterior = update(prior, data)
@@ -137,12 +141,23 @@ def _log_joint(prior: Hypotheses | Discrete | Mixture, data: Any) -> Any:
     if isinstance(prior, Mixture):
         return special.xlogy(1, prior.weights) + [log_evidence(part, data) for part in prior.parts]
     logs, allowed = special.xlogy(1, prior.probabilities), prior.probabilities > 0
-    logs[allowed] += log_likelihoods(data, prior.values[allowed])
+    terms = log_likelihoods(data, prior.values[allowed])
+    if callable(data) and terms.min() >= 0 and 0 < terms.max() <= 1:
+        raise ValueError(
+            "the function gives values from 0 to 1, as if they were probabilities. It must give "
+            "their logs, with -np.inf for impossible data. If these are logs, subtract 1."
+        )
+    logs[allowed] += terms
     return logs
 
 
-def _require_a_match(prior: Any, data: Any) -> None:
-    """The prior and the data must agree on what the parameters are."""
+def _matched(prior: Any, data: Any) -> Any:
+    """The prior, as a table if it is one, once it agrees with the data on what is unknown."""
+    if getattr(prior, "array_shape", ()):
+        raise ValueError(
+            f"{prior} is several priors, and each would be given all of the data. "
+            "Update them one at a time, each with its own data."
+        )
     if isinstance(data, likelihood.Measurements):
         for_sigma = isinstance(prior, NormalInverseGamma | MultivariateNormalInverseGamma)
         if for_sigma and data.sd is not None:
@@ -153,7 +168,18 @@ def _require_a_match(prior: Any, data: Any) -> None:
                 "or use a prior for σ as well, such as NormalInverseGamma.log_flat()."
             )
     if isinstance(prior, Dirichlet) and isinstance(data, likelihood.Multinomial):
+        if prior.names and data.names and prior.names != data.names:
+            raise ValueError(
+                f"the prior is for {prior.names}, but the counts are for {data.names}. "
+                f"Put them in its order, as counts.reindex({prior.names}, fill_value=0) does."
+            )
         regression.require_size(len(prior), len(data.counts))
+    if getattr(prior, "discrete", False) and not isinstance(prior, Discrete | Mixture):
+        if not np.isfinite(prior.support).all():
+            raise ValueError(f"{prior.description} has no last value: truncate it, or use grid")
+        values, _ = prior.atoms(1)
+        return Discrete(values, prior.pdf(values)).made_from(prior)
+    return prior
 
 
 def _normalised(log_weights: Any) -> Any:

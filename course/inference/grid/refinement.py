@@ -15,6 +15,7 @@ COARSE = 0.15  # a cell that holds more of its row than this is over 0.4 sd wide
 SMOOTH = 2e4  # over n³, the error in one of n cells of a bell that fills much of its axis
 FAIR_MASS, FAIR_ERROR = 5, 0.05  # over n, the most of each that one uneven cell should hold
 HOPELESS = 30  # a peak whose log density is so far below the top has no mass
+LEVEL = 0.1  # a log density that changes by less from cell to cell is resolved there
 ROUNDS = 60  # enough to follow a pole down to the smallest floats
 ROOM = {True: 3_000_000, False: 200_000}  # points worth a second or two, with and without batches
 # Where in the cumulative mass to check the batches. On one axis, the percentiles miss no stretch
@@ -54,6 +55,8 @@ class Refinement:
     def _confirmed(self, result: JointGrid, logs: Array) -> bool:
         """Whether calls on single points, drawn from the result, agree with the batches."""
         drawn = result.masses.cumsum().searchsorted(PERCENTILES if logs.ndim == 1 else LEVELS)
+        if result.layout.whole and logs.size <= CHECKS:  # any one whole number may be special
+            drawn = np.arange(logs.size)
         index = np.unravel_index(np.unique(drawn), logs.shape)
         points = [axis[i] for axis, i in zip(result.axes.values(), index, strict=True)]
         return self._model.confirm(np.stack(points, axis=1, dtype=float), logs[index])
@@ -121,11 +124,14 @@ def _profile(result: JointGrid, logs: Array, name: str) -> Array:
 def _unresolved_peaks(profile: Array) -> Array:
     """Sharp local maxima of the log density, whose true tops may be far higher than they look."""
     with np.errstate(invalid="ignore"):
-        mirrored = np.r_[profile[1], profile, profile[-2]]
-        drops = profile - np.array([mirrored[:-2], mirrored[2:]])
+        mirrored = np.pad(profile, 2, mode="reflect")
+        drops = profile - np.array([mirrored[1:-3], mirrored[3:-1]])
+        # The top of a step is a local maximum too, but it has level ground before and after it.
+        level = ~(np.abs(np.diff(mirrored)) > LEVEL)
+        step = level[:-3] & level[3:] & (level[1:-2] | level[2:-1])
         steepest = np.where(np.isfinite(drops), drops, 0).max(axis=0)
         could_matter = profile + 4 * steepest > profile.max() - HOPELESS
-        return (drops >= 0).all(axis=0) & (steepest > 2) & could_matter
+        return (drops >= 0).all(axis=0) & (steepest > 2) & ~step & could_matter
 
 
 def _with_neighbours(values: Array) -> Array:

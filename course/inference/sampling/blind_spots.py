@@ -31,6 +31,8 @@ def at_bounds(model: Model, values: Array) -> list[str]:
     """
     draws = values.reshape(-1, values.shape[-1])
     for j, side in np.argwhere(np.isfinite(model.bounds)):
+        if _whole(draws[:, j]):
+            continue
         bound, inwards = model.bounds[j, side], 1 - 2 * side
         gaps = np.abs(draws[:, j] - bound)
         small, last = SMALL_GAP * gaps.max(), math.ulp(bound)
@@ -52,15 +54,29 @@ def out_of_reach(model: Model, values: Array) -> list[str]:
     """Mass just beyond the furthest draw, found by mirroring the outermost draws in that edge."""
     draws = values.reshape(-1, values.shape[-1])
     ranks = np.linspace(0, OUTERMOST * len(draws), MIRRORED).astype(np.intp)
-    continuous = np.flatnonzero((draws % 1).any(axis=0))
-    for j, sign in itertools.product(continuous, (1, -1)):
+    for (j, whole), sign in itertools.product(enumerate(_whole(draws)), (1, -1)):
         inner = draws[np.argsort(sign * draws[:, j])[ranks]]
         edge, outer = inner[0, j], inner.copy()
-        outer[:, j] = 2 * edge - inner[:, j]
+        if whole and (edge == 0 and sign == 1 or np.ptp(draws[:, j]) < 2):
+            continue  # counts and indices stop at zero, and a switch has only its two values
+        mirror = edge - sign * whole / 2  # halfway to the next whole number
+        outer[:, j] = 2 * mirror - inner[:, j]
         ratios = np.exp(forgiving(model, outer) - forgiving(model, inner)).clip(max=1)
-        if OUTERMOST * np.nansum(ratios[inner[:, j] != edge]) / MIRRORED > 2 * MAX_MISSED:
+        if OUTERMOST * np.nansum(ratios[inner[:, j] != mirror]) / MIRRORED > 2 * MAX_MISSED:
             where = f"{model.layout.labels[j]} = {edge:.3g}"
-            return [f"no chain went past {where}, but the posterior does: can the proposal reach?"]
+            doubt = "can the proposal reach? If it is meant to stop there, give bounds"
+            return [f"no chain went past {where}, but the posterior does: {doubt}"]
+    return []
+
+
+def on_bounds(model: Model, proposed: Array) -> list[str]:
+    """A whole number that was proposed, and refused for being a bound. It may have been meant."""
+    offers = proposed.reshape(-1, proposed.shape[-1])
+    for j, side in np.argwhere((offers[..., None] == model.bounds).any(axis=0)):
+        if _whole(offers)[j]:
+            bound = model.bounds[j, side]
+            where, between = f"{model.layout.labels[j]} = {bound:g}", bound + side - 0.5
+            return [f"the bounds leave out {where}: put them between values, such as {between:g}"]
     return []
 
 
@@ -73,3 +89,7 @@ def kept_burn_in(layout: Layout, values: Array) -> list[str]:
         if values[..., j].std() > MAX_INFLATION * values[:, length:, j].std():
             return [f"a burn-in of {length:,} or more draws inflates the sd of {layout.labels[j]}"]
     return []
+
+
+def _whole(draws: Array) -> Array:
+    return (draws == draws.round()).all(axis=0)

@@ -35,7 +35,7 @@ def metropolis(
     ((4, 5000), True)
     """
     propose = proposals.chosen(step, proposal)
-    models = runs.checked_models(log_density, start, bounds, chains)
+    models = runs.checked_models(log_density, start, bounds, chains, counts=proposal is not None)
     draws = runs.checked_length(draws, len(models), models[0].layout)
     history = []
     for model, rng in zip(models, checks.generator(seed).spawn(len(models)), strict=True):

@@ -5,6 +5,7 @@ point and the log of the Hastings factor, ln g(current | new) - ln g(new | curre
 """
 
 from collections.abc import Callable, Mapping
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -87,7 +88,7 @@ def chosen(step: Step | None, proposal: Proposal | None) -> Proposal:
         result = proposal({name: x.copy() for name, x in current.items()}, rng)
         match result:
             case (Mapping() as new, log_hastings) if new.keys() == current.keys():
-                new = {name: np.array(new[name], dtype=float)[()] for name in current}
+                new = {name: _own_copy(new[name]) for name in current}
                 if all(new[name].shape == x.shape for name, x in current.items()):
                     return new, log_hastings
         raise TypeError(
@@ -96,6 +97,11 @@ def chosen(step: Step | None, proposal: Proposal | None) -> Proposal:
         )
 
     return propose
+
+
+def _own_copy(value: Any) -> Any:
+    """One integer stays so. An array of them would cut off any float that was stored in it."""
+    return np.int64(value) if isinstance(value, Integral) else np.array(value, dtype=float)[()]
 
 
 def _noise(step: Step) -> Callable[[str, Any, np.random.Generator], Any]:

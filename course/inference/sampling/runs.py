@@ -1,6 +1,7 @@
 """The bookkeeping of the textbook samplers: what to check before a run, and to keep after it."""
 
 from collections.abc import Sequence
+from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -35,13 +36,19 @@ def starting_points(start: Starts, chains: int | None) -> list[Start]:
 
 
 def checked_models(
-    log_density: LogDensity, start: Starts, bounds: Bounds, chains: int | None
+    log_density: LogDensity, start: Starts, bounds: Bounds, chains: int | None, counts: bool = False
 ) -> list[Model]:
-    """The model for each chain, with a start that it can leave, called one point at a time."""
-    models = [Model(log_density, point, bounds) for point in starting_points(start, chains)]
-    for model in models:
+    """The model for each chain, with a start that it can leave, called one point at a time.
+
+    If the parameters may be `counts`, one that starts as an integer is left as one.
+    """
+    models = []
+    for point in starting_points(start, chains):
+        whole = [name for name in point if counts and isinstance(point[name], Integral)]
+        model = Model(log_density, point, bounds, whole)
         model.takes_batches = False
         model.check_start()
+        models.append(model)
     return models
 
 
@@ -55,9 +62,12 @@ def metropolis_chains(models: list[Model], history: list[Any], random_walk: bool
     model, count = models[0], len(models)
     states, proposed, *numbers = zip(*history, strict=True)
     probability, uniform = np.nan_to_num(np.reshape(numbers, (2, count, -1)))
+    starts = np.array([each.start for each in models])
+    model.layout = layout = _as_drawn(model.layout, [*proposed, *states])
+    offers = _stacked(layout, proposed, count)
     record = Record(
-        start=model.layout.named(np.array([each.start for each in models])),
-        proposed=model.layout.named(_stacked(model.layout, proposed, count)),
+        start=layout.named(starts),
+        proposed=layout.named(offers),
         probability=probability,
         uniform=uniform,
         accepted=uniform < probability,
@@ -65,7 +75,7 @@ def metropolis_chains(models: list[Model], history: list[Any], random_walk: bool
     values = _stacked(model.layout, states, count)
     faults = blind_spots.at_bounds(model, values)
     if not random_walk:
-        faults += blind_spots.out_of_reach(model, values)
+        faults += blind_spots.out_of_reach(model, values) + blind_spots.on_bounds(model, offers)
     acceptance, advice = float(record.accepted.mean()), "more draws, discarding a burn-in, or mcmc."
     if acceptance < GOOD_ACCEPTANCE[0]:
         advice = f"a smaller step, {advice}"
@@ -80,9 +90,8 @@ def gibbs_chains(layout: Layout, bounds: Array, history: list[Point], count: int
     if (outside := ((values < low) | (values > high)).any(axis=-1)).any():
         point = layout.describe(values[outside][0])
         raise ValueError(f"a conditional drew a value outside the bounds: {point}")
-    whole = [name for name in layout.shapes if all(checks.whole(state[name]) for state in history)]
     advice = "Try more draws and a longer warmup, or parameters that depend less on each other."
-    return Chains(Layout(layout.shapes, whole), values, bounds, advice)
+    return Chains(_as_drawn(layout, history), values, bounds, advice)
 
 
 def hamiltonian_chains(target: Unbounded, history: list[Any], count: int) -> Chains:
@@ -92,6 +101,12 @@ def hamiltonian_chains(target: Unbounded, history: list[Any], count: int) -> Cha
     advice = "Try a non-centred form of the model, a smaller step, or more steps and draws."
     faults, divergent = blind_spots.at_bounds(model, values), divergent.reshape(count, -1)
     return Chains(model.layout, values, model.bounds, advice, faults, moved.mean(), None, divergent)
+
+
+def _as_drawn(layout: Layout, points: Sequence[Point]) -> Layout:
+    """The layout in which a parameter is whole if it was an integer at every point."""
+    whole = [name for name in layout.shapes if all(checks.whole(point[name]) for point in points)]
+    return Layout(layout.shapes, whole)
 
 
 def _stacked(layout: Layout, points: Sequence[Point], chains: int) -> Array:

@@ -65,7 +65,7 @@ def forgiving(model: Model, points: Array) -> Array:
     """
     try:
         values = model.unchecked(points)
-    except (ArithmeticError, ValueError):
+    except (ArithmeticError, LookupError, ValueError):
         if len(points) == 1:
             return np.array([np.nan])
         return np.concatenate([forgiving(model, half) for half in np.array_split(points, 2)])

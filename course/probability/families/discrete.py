@@ -11,11 +11,11 @@ from course.probability.answer import plain
 from course.probability.distribution import Distribution
 from course.probability.families.continuous import Beta
 from course.probability.families.family import parameter, positive, shown
+from course.probability.numerics.rounding import merged, slack
 from course.support import checks
 from course.support.checks import Array
 
 MAX_VALUES = 20_000_000  # a longer table would take gigabytes to sort
-LOSES_DIGITS = 1e4  # with a + b past this, ln B(a + y, b + n - y) - ln B(a, b) cancels badly
 
 
 class Discrete(Distribution):
@@ -34,20 +34,20 @@ class Discrete(Distribution):
             raise ValueError("values must have one weight each, not all of them zero")
         if checks.whole(values):
             points = np.array(values, dtype=np.int64, ndmin=1)
-        self.values, which = np.unique(points, return_inverse=True)
+        self.values, which = np.unique(merged(points), return_inverse=True)
         self.probabilities = np.bincount(which, weights) / weights.sum()
         self.support = (self.values[0].item(), self.values[-1].item())
 
     def _logpdf(self, x: Any) -> Any:
-        i = self.values.searchsorted(x).clip(max=len(self.values) - 1)
-        return np.log(self.probabilities[i] * (self.values[i] == x))
+        i = self.values.searchsorted(x - slack(x)).clip(max=len(self.values) - 1)
+        return np.log(self.probabilities[i] * (np.abs(self.values[i] - x) <= slack(x)))
 
     def _cdf(self, x: Any) -> Any:
-        return self._cumulative[self.values.searchsorted(x, side="right")]
+        return self._cumulative[self.values.searchsorted(x + slack(x), side="right")]
 
     def _sf(self, x: Any) -> Any:
         above = np.append(self.probabilities[::-1].cumsum()[::-1], 0)
-        return above[self.values.searchsorted(x, side="right")]
+        return above[self.values.searchsorted(x + slack(x), side="right")]
 
     def _quantile(self, p: Any) -> Any:
         return self.values[self._cumulative[1:].searchsorted(p * (1 - 1e-13))]
@@ -106,8 +106,11 @@ class BetaBinomial(Discrete):
 
     def _logpdf(self, y: Any) -> Any:
         n, a, b = self.trials, self.bias.a, self.bias.b
-        if not self.array_shape and a + b > LOSES_DIGITS:
-            return super()._logpdf(y)
-        orderings = -np.log1p(n) - special.betaln(y + 1, n - y + 1)
-        logs = orderings + special.betaln(a + y, b + (n - y)) - special.betaln(a, b)
+        # The usual ratio B(a + y, b + n - y) / B(a, b) loses its digits when a and b are large.
+        logs = _log_ways(a, y) + _log_ways(b, n - y) - _log_ways(a + b, n)
         return np.where(y % 1 > 0, -np.inf, logs)
+
+
+def _log_ways(a: Any, k: Any) -> Any:
+    """ln Γ(a + k) / (Γ(a) k!)."""
+    return -np.log(a + k) - special.betaln(a, k + 1)

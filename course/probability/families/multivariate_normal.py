@@ -19,7 +19,7 @@ from course.support.checks import Array
 class MultivariateNormal(VectorFamily):
     """A Gaussian vector with a mean and a covariance matrix. `[j]` is the marginal of entry j.
 
-    With `names` each entry is a parameter of its own; without, they form one called "theta".
+    With `names`, or a dict as `mean`, each entry is a parameter; if not, they form one, "theta".
     `root` is the lower triangular matrix L for which L Lᵀ is the covariance.
 
     >>> pair = MultivariateNormal([4, 3], [[1, 1], [1, 1.5]])
@@ -27,7 +27,10 @@ class MultivariateNormal(VectorFamily):
     (Normal(3, sd=1.225), Normal(4, sd=0.7071))
     """
 
-    def __init__(self, mean: ArrayLike, cov: ArrayLike, names: Sequence[str] | None = None) -> None:
+    def __init__(self, mean: Any, cov: ArrayLike, names: Sequence[str] | None = None) -> None:
+        if labels := checks.labels(mean):
+            names = names or labels
+            mean = [mean[name] for name in names] if set(names) == set(labels) else mean
         self._mean = checks.data("mean", mean)
         self._cov, self.root = covariance("cov", cov, len(self._mean))
         self._name_entries("theta", len(self._mean), names)

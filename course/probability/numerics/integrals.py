@@ -18,9 +18,8 @@ NO_DECAY = 0.999  # a tail whose decades shrink more slowly than this has no fin
 
 # Lobatto's rule has nodes at a cell's ends, so no jump can hide there. They are pulled in a
 # little, to stay off any pole.
-_LEGENDRE = np.polynomial.Legendre.basis(7)
-_NODES = np.r_[-1 + 1e-12, _LEGENDRE.deriv().roots(), 1 - 1e-12]
-_WEIGHTS = 1 / (56 * _LEGENDRE(_NODES) ** 2)
+_NODES = np.r_[-1 + 1e-12, special.roots_jacobi(6, 1, 1)[0], 1 - 1e-12]
+_WEIGHTS = 1 / (56 * special.eval_legendre(7, _NODES) ** 2)
 
 
 @np.errstate(all="ignore")
@@ -71,10 +70,14 @@ def _steps(pdf: Curve, middle: float, end: float, spread: float) -> Array:
 
 
 def _rest_of_series(terms: Array) -> float:
-    if len(terms) < 2 or not terms[-1] * np.sign(terms[-2]) > 0:
+    """The sum of the later terms, if they go on as rⁿ does, or as (a + bn) rⁿ does for a log."""
+    if len(terms) < 3 or not terms[-1] * np.sign(terms[-2]) > 0:
         return 0.0
     ratio = terms[-1] / terms[-2]
-    return terms[-1] * (ratio / (1 - ratio) if ratio < NO_DECAY else math.inf)
+    if ratio >= NO_DECAY:
+        return terms[-1] * math.inf
+    r = ratio / (1 + math.sqrt(np.clip(1 - ratio * terms[-3] / terms[-2], 0, 1)))
+    return (2 * r * terms[-1] - r * r * (terms[-1] + terms[-2])) / (1 - r) ** 2
 
 
 def _cells(integrand: Curve, edges: Array) -> Array:
@@ -104,6 +107,23 @@ def _cells(integrand: Curve, edges: Array) -> Array:
     settled = np.abs(whole).sum() < math.sqrt(TOLERANCE) * size
     np.add.at(totals, owner, whole if settled else math.nan)
     return totals
+
+
+def series(f: Curve, pdf: Curve, x: Array, end: float) -> float:
+    """Σ f(x) p(x) over x, and on towards `end` for as long as f grows enough for that to matter."""
+    x = x[pdf(x) > 0]
+    terms = f(x) * pdf(x)
+    total, size = terms.sum(), np.abs(terms).sum()
+    while x[-1] < end and len(x) < MAX_CELLS and np.abs(terms).sum() > TOLERANCE * size:
+        x = x[-1] + np.arange(1, 2 * len(x) + 1)
+        live = x[pdf(x) > NEGLIGIBLE]
+        terms = f(live) * pdf(live) if len(live) else np.zeros(1)
+        total += terms.sum()
+        if len(live) < len(x):
+            # Where a tail underflows, and does not just end, a term that matters has no successor.
+            dying = len(live) and pdf(live[-1]) < FAINT and abs(terms[-1]) > size / MAX_CELLS
+            return terms[-1] * math.inf if dying else total
+    return total
 
 
 def log_far_tail(logpdf: Curve, x: Array, end: float, middle: Array) -> Array:

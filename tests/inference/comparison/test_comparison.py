@@ -13,6 +13,7 @@ from course import (
     Discrete,
     Flat,
     Gamma,
+    Independent,
     Normal,
     NormalInverseGamma,
     bayes_factor,
@@ -261,3 +262,30 @@ def test_the_observation_that_alone_rules_values_out():
 def test_scores_from_a_grid_that_cuts_off_the_posterior_are_refused():
     with pytest.raises(ValueError, match="cuts off"):
         scores_for_a_mean([49.0, 51.0, 50.0])
+
+
+def test_a_statistic_that_spans_many_powers_of_ten_has_no_false_ties():
+    def share(statistic):
+        def simulate(rng, log_rate):
+            return rng.exponential(np.exp(log_rate), 8)
+
+        return predictive_check(Normal(0, sd=10), simulate, np.ones(8), statistic, seed=1).at_least
+
+    assert share(np.mean) == share(lambda y: np.log(y.mean())) == pytest.approx(0.5, abs=0.04)
+
+
+def test_a_statistic_gets_counts_as_integers():
+    result = predictive_check(
+        Beta(1, 1),
+        lambda rng, p: rng.binomial(1, p, 2),
+        [0, 1],
+        lambda y: np.bincount(y).max(),
+        seed=1,
+    )
+    assert result.at_most == pytest.approx(1 / 3, abs=0.06)
+
+
+def test_independent_priors_on_a_grid():
+    prior, axes = Independent(a=Beta(2, 2), b=Beta(1, 1)), {"b": (0, 1), "a": (0, 1)}
+    candidate = Candidate(prior, lambda a, b: np.log(a * b * b), axes)
+    assert candidate.log_evidence == pytest.approx(math.log(1 / 6), abs=1e-3)

@@ -7,7 +7,19 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import integrate, special, stats
 
-from course import Beta, Discrete, Gamma, Normal, grid, likelihood, log_evidence, predictive, update
+from course import (
+    Beta,
+    Discrete,
+    Gamma,
+    Normal,
+    from_scipy,
+    grid,
+    likelihood,
+    log_evidence,
+    predictive,
+    truncate,
+    update,
+)
 from course.probability.families.mixture import Mixture
 
 
@@ -117,3 +129,23 @@ def test_a_posterior_keeps_the_notes_of_its_prior():
 def test_a_prediction_keeps_the_notes_of_its_belief(belief):
     noted = belief.with_notes(lambda: ["From a pilot study."])
     assert predictive(noted, likelihood.Binomial, trials=3).notes == ["From a pilot study."]
+
+
+def test_a_part_that_the_data_rule_out():
+    prior = Mixture([Discrete([0.0], [1]), Discrete([0.5, 0.7], [1, 1])])
+    assert update(prior, likelihood.Bernoulli([1, 0])).mean() == pytest.approx(0.272 / 0.46)
+
+
+def test_any_discrete_prior_with_an_end_can_be_updated():
+    def three_seen(n):
+        return stats.binom.logpmf(3, n, 0.5)
+
+    count = from_scipy(stats.poisson(10))
+    assert update(truncate(count, high=80), three_seen).mean() == pytest.approx(3 + 10 / 2)
+    with pytest.raises(ValueError, match="truncate it"):
+        update(count, three_seen)
+
+
+def test_probabilities_are_not_taken_for_their_logs():
+    with pytest.raises(ValueError, match="must give their logs"):
+        update(Discrete([4, 6, 8], [1, 1, 1]), lambda sides: 1 / sides if sides >= 6 else 0)

@@ -144,3 +144,21 @@ def test_an_intercept_is_never_missing_by_accident():
 def test_what_cannot_be_fitted_is_named(call, words):
     with pytest.raises(ValueError, match=words):
         call()
+
+
+@pytest.mark.parametrize("kind", [dict, pd.Series])
+def test_a_prior_mean_is_matched_by_name(kind):
+    data, mean = StraightLine([0, 1], [1, 3], sd=1e6), kind({"slope": 7, "intercept": -2})
+    assert_allclose(update(MultivariateNormal(mean, np.eye(2)), data).mean(), [-2, 7])
+    prior = MultivariateNormalInverseGamma(mean, 1e-12, shape=2, scale=2)
+    assert_allclose(update(prior, StraightLine([0, 1], [1, 3])).mean()[:2], [-2, 7])
+
+
+def test_several_new_rows_are_predicted_at_once_and_never_taken_for_one():
+    x, y = np.arange(5.0), np.array([2.1, 3.9, 6.2, 7.8, 10.0])
+    fit = update(FLAT, Regression(x, y, intercept=True))
+    both = predictive(fit, Regression, x=pd.DataFrame({"x0": [40, 50]}))
+    assert_allclose(both.mean(), np.polyval(np.polyfit(x, y, 1), [40, 50]))
+    assert both.sd()[1] == pytest.approx(predictive(fit, Regression, x={"x0": 50}).sd())
+    with pytest.raises(ValueError, match="name the values"):
+        predictive(fit, Regression, x=[40, 50])

@@ -328,3 +328,18 @@ def test_the_slides_examples():
 def test_bad_input_is_named(call, error, words):
     with pytest.raises(error, match=words):
         call()
+
+
+@pytest.mark.parametrize("ask", [update, log_evidence])
+def test_an_array_of_priors_is_not_given_the_pooled_data(ask):
+    with pytest.raises(ValueError, match="several priors"):
+        ask(Beta(np.ones(3), 1), likelihood.Binomial(successes=[0, 5, 10], trials=10))
+
+
+def test_named_counts_must_be_in_the_order_of_a_named_prior():
+    prior = Dirichlet([1, 1, 1], names=["lion", "tiger", "bear"])
+    counts = pd.Series(["bear"] * 6 + ["lion"] * 3).value_counts()
+    with pytest.raises(ValueError, match="reindex"):
+        update(prior, likelihood.Multinomial(counts))
+    ordered = likelihood.Multinomial(counts.reindex(prior.names, fill_value=0))
+    assert update(prior, ordered)["bear"] == Beta(7, 5)

@@ -237,3 +237,12 @@ def test_data_sets():
     assert datasets.michelson().speed.mean() == pytest.approx(852.4)
     assert datasets.paris_births()["girls"] == 241_945
     assert "Racine" in repr(datasets.bioassay())
+
+
+@pytest.mark.parametrize("rise", [2.5, 4, 8])
+def test_a_step_in_the_density_is_not_chased_as_a_peak(rise):
+    answer = grid(lambda a: -a * a / 2 + rise * (abs(a - 3) < 0.2), {"a": (-7, 7)})["a"]
+    extra = math.expm1(rise)
+    mass = 1 + extra * (stats.norm.cdf(3.2) - stats.norm.cdf(2.8))
+    mean = extra * (stats.norm.pdf(2.8) - stats.norm.pdf(3.2)) / mass
+    assert answer.mean() == pytest.approx(mean, abs=1e-3)

@@ -80,3 +80,14 @@ def test_counts_that_stop_while_still_probable_get_a_note():
 
     assert "above n = 149" in grid(bears, {"n": np.arange(50, 150)}).notes[0]
     assert not grid(bears, {"n": np.arange(50, 501)}).notes
+
+
+def test_the_log_of_a_high_power():
+    n = np.arange(60.0, 1001)
+    result = grid(lambda N: -np.log(N**7), {"N": np.arange(60, 1001)})
+    assert result["N"].mean() == pytest.approx((n**-6).sum() / (n**-7).sum())
+
+
+def test_a_special_value_that_a_batch_misses():
+    result = grid(lambda k: -np.log(2) * k + np.log(1025) * np.all(k == 10), {"k": range(40)})
+    assert result["k"].pdf(10) == pytest.approx(1025 / 1024 / 3)

@@ -245,3 +245,34 @@ def test_a_faulty_proposal_is_named(result):
 def test_rejection_takes_a_scipy_proposal():
     darts = rejection(Beta(4, 2).logpdf, stats.uniform(), ceiling=2.2, size=5000, seed=1)
     assert stats.kstest(darts.draws.values, stats.beta(4, 2).cdf).pvalue > 0.01
+
+
+def to_a_neighbour(current, rng):
+    return {"k": current["k"] + rng.choice([-1, 1])}, 0
+
+
+def test_a_whole_number_on_a_bound_is_asked_about():
+    def run(bounds):
+        sizes = np.arange(6)
+
+        def islands(k):
+            return np.log(sizes[k])
+
+        return metropolis(islands, {"k": 3}, {"k": bounds}, proposal=to_a_neighbour, seed=1)
+
+    assert "the bounds leave out k = 1: put them between values" in run((1, 5)).notes[0]
+    result = run((0.5, 5.5))
+    assert result.converged and result["k"].values.dtype.kind == "i"
+    assert result["k"].mean() == pytest.approx(55 / 15, abs=4 * result["k"].mcse())
+
+
+def test_a_proposal_of_counts_that_stops_short():
+    def count(k):
+        return k * np.log(10) - special.gammaln(k + 1)
+
+    def run(proposal):
+        return metropolis(count, {"k": 10}, proposal=proposal, seed=1)
+
+    short = run(lambda _, rng: ({"k": rng.integers(11)}, 0))
+    assert "no chain went past k = 10" in short.notes[0]
+    assert run(lambda _, rng: ({"k": rng.integers(40)}, 0)).converged

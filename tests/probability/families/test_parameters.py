@@ -68,3 +68,9 @@ def test_a_gamma_and_a_normal_from_two_quantiles(seed):
     assert (normal.mean(), normal.sd()) == approx((-shape, scale), rel=1e-6)
     with pytest.raises(ValueError, match="larger value"):
         Gamma.from_quantiles({0.1: 5, 0.9: 2})
+
+
+@pytest.mark.parametrize("a", [1e9, 1e13, 1e17])
+def test_a_very_concentrated_beta_binomial_is_a_binomial(a):
+    ours = BetaBinomial([10, 20], a, 2 * a).logpdf([3, 4])
+    assert_allclose(ours, stats.binom.logpmf([3, 4], [10, 20], 1 / 3), rtol=1e-7)

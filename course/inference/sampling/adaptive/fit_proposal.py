@@ -53,7 +53,7 @@ def fit_proposal(target: Unbounded, rng: np.random.Generator) -> Fit:
 
 def enriched(target: Unbounded, fit: Fit, rng: np.random.Generator) -> Fit:
     """A fit with more bells where the proposal falls shortest, to follow a curved ridge."""
-    u, weights, _ = _weighted_draws(target, fit.proposal, rng)
+    u, weights, _ = weighted_draws(target, fit.proposal, rng)
     if not len(u):
         return fit
     centres = u[rng.choice(len(u), EXTRA_BELLS, p=weights**2 / (weights @ weights))]
@@ -70,7 +70,7 @@ def _adapt(target: Unbounded, proposal: Mixture, rng: np.random.Generator, modes
     """Draw, weight each draw by posterior over proposal, and refit, until that stops helping."""
     history = [0.0] * PATIENCE
     for _ in range(ROUNDS):
-        u, weights, efficiency = _weighted_draws(target, proposal, rng)
+        u, weights, efficiency = weighted_draws(target, proposal, rng)
         if not len(u):
             break
         for _ in proposal.bells[:3]:  # bells need a few steps to share out the points
@@ -83,7 +83,7 @@ def _adapt(target: Unbounded, proposal: Mixture, rng: np.random.Generator, modes
     return Fit(proposal, max(history[-2:]), modes)
 
 
-def _weighted_draws(
+def weighted_draws(
     target: Unbounded, proposal: Mixture, rng: np.random.Generator
 ) -> tuple[Array, Array, float]:
     """Draws that fall in the support, their weights, and the proposal's efficiency."""

@@ -11,6 +11,7 @@ from course.inference.sampling.adaptive.fit_proposal import enriched, fit_propos
 from course.inference.sampling.adaptive.hamiltonian_chains import Sliders
 from course.inference.sampling.adaptive.independence_chains import CHAINS, Jumpers
 from course.inference.sampling.adaptive.mode_search import hides_a_funnel
+from course.inference.sampling.adaptive.neck import with_neck
 from course.inference.sampling.chains import MIN_ESS, Chains
 from course.inference.sampling.runs import MAX_VALUES
 from course.inference.sampling.unbounded import Unbounded
@@ -76,9 +77,12 @@ def _sample(target: Unbounded, ess: float, limit: int, rng: np.random.Generator)
     fit = fit_proposal(target, rng)
     sure = fit.modes > 1 or (fit.efficiency > SNUG and len(fit.proposal.bells) == 1)
     if sure or (fit.efficiency > MIN_EFFICIENCY and not hides_a_funnel(target, fit.proposal, rng)):
-        result, short = _run(Jumpers(target, fit, rng), ess, limit // FIRST_TRY)
+        result, short = _run(
+            Jumpers(target, with_neck(target, fit, rng), rng), ess, limit // FIRST_TRY
+        )
         if short:  # the proposal may have a blind spot: mend it, and keep none of those draws
-            result, short = _run(Jumpers(target, enriched(target, fit, rng), rng), ess, limit)
+            mended = with_neck(target, enriched(target, fit, rng), rng)
+            result, short = _run(Jumpers(target, mended, rng), ess, limit)
         slow = result.values[..., 0].size > SLOW * _least_bulk(result)
         if not (short and slow) or fit.modes > 1:  # only jumps can cross a valley
             return result

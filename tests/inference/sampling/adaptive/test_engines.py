@@ -172,3 +172,22 @@ def test_memory_does_not_grow_with_data_times_batch():
         assert tracemalloc.get_traced_memory()[1] < 100e6
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize("stretch", [1, 2])
+def test_the_long_tail_of_a_scale_that_is_not_centred(stretch):
+    y, se = stretch * models.SCHOOLS.effect, models.SCHOOLS.se
+
+    def flat_priors(mu, tau, eta):
+        misfit = (y - mu[..., None] - tau[..., None] * eta) / se
+        return -(eta**2 + misfit**2).sum(axis=-1) / 2
+
+    tau = np.linspace(0, 500, 20_001)
+    weights = 1 / (se**2 + tau[:, None] ** 2)
+    squares = weights @ y**2 - (weights @ y) ** 2 / weights.sum(axis=1)
+    exact = special.softmax((np.log(weights).sum(1) - np.log(weights.sum(1)) - squares) / 2)
+    start, errors = {"mu": 0, "tau": 5, "eta": np.zeros(8)}, []
+    for seed in range(9):
+        draws = mcmc(flat_priors, start, {"tau": (0, None)}, seed=seed)["tau"]
+        errors.append((draws.mean() - exact @ tau) / draws.mcse())
+    assert abs(np.mean(errors)) < 1.2
