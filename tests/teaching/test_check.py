@@ -107,6 +107,7 @@ def test_a_right_answer_in_any_form_passes_sealed_or_not(result, expected):
         ([1e-12, 1e-12], [1e-12, 0], "not right"),
         (184760, 184756, "a whole number must be exact"),
         (184760.0, 184756, "a whole number must be exact"),
+        (184760.0, 184756.0, "a whole number must be exact"),
         (184760, 184756.0, "a whole number must be exact"),
         ([184760, 0.5], [184756, 0.5], "a whole number must be exact"),
         (10**30 + 1, 10**30, "a whole number must be exact"),

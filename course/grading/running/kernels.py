@@ -83,8 +83,9 @@ class Launcher:
         gifts = {f"{confinement.WORK}/{name}": path for name, path in data.items()}
         gifts |= {f".matplotlib/{p.name}": p for p in self._scratch.glob(".matplotlib/*.json")}
         memory = int(self.limits.gigabytes * 1e9)
-        start = str(files.PACKAGE / "grading" / "running" / "start.py")
-        serve = f"import runpy; runpy.run_path({start!r})['start']({memory})"
+        # Imports make many objects and no garbage, so collection waits until `serve`.
+        serve = "import gc; gc.disable(); "
+        serve += f"from course.grading.running.inside import serve; serve({memory})"
         command = [*self._python, self._find_package + serve]
         with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
             work = Path(folder, confinement.WORK)

@@ -9,7 +9,8 @@ import math
 from typing import Any
 
 import numpy as np
-from scipy import fft, special
+import scipy  # which loads `fft` only when it is used
+from scipy import special
 
 from course.probability.draws import Draws
 from course.support import checks
@@ -162,10 +163,10 @@ def _ess_tail(draws: Array) -> float:
 
 def _autocovariance(draws: Array, *, pooled: bool) -> Array:
     n = draws.shape[1]
-    size = fft.next_fast_len(2 * n, real=True)
-    spectrum = fft.rfft(draws - draws.mean(axis=1, keepdims=True), size)
+    size = scipy.fft.next_fast_len(2 * n, real=True)
+    spectrum = scipy.fft.rfft(draws - draws.mean(axis=1, keepdims=True), size)
     power = spectrum.real**2 + spectrum.imag**2
-    return fft.irfft(power.mean(axis=0) if pooled else power, size)[..., :n] / n
+    return scipy.fft.irfft(power.mean(axis=0) if pooled else power, size)[..., :n] / n
 
 
 def _ess(halves: Array) -> float:

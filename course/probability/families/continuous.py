@@ -6,8 +6,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy  # which loads `optimize` only when it is used
 from numpy.typing import ArrayLike
-from scipy import optimize, special
+from scipy import special
 
 from course.probability.answer import plain
 from course.probability.families.family import Family, parameter, positive, shown
@@ -45,7 +46,9 @@ class Beta(Family):
 
         def meeting_the_first(log_a: float) -> tuple[float, float]:
             a = math.exp(log_a)
-            log_b = optimize.brentq(lambda t: special.betainc(a, math.exp(t), x) - p, -200, 200)
+            log_b = scipy.optimize.brentq(
+                lambda t: special.betainc(a, math.exp(t), x) - p, -200, 200
+            )
             return a, math.exp(log_b)
 
         def miss(log_a: float) -> float:
@@ -55,7 +58,7 @@ class Beta(Family):
         step = -2 if miss(log_a) > 0 else 2
         while miss(log_a + step) * step < 0:
             log_a += step
-        return cls(*meeting_the_first(optimize.brentq(miss, log_a, log_a + step)))
+        return cls(*meeting_the_first(scipy.optimize.brentq(miss, log_a, log_a + step)))
 
     def mean(self) -> float:
         self.require_proper()
@@ -147,7 +150,7 @@ class Gamma(Family):
             shape = math.exp(log_shape)
             return special.gammainc(shape, special.gammaincinv(shape, p) * y / x) - q
 
-        shape = math.exp(optimize.brentq(miss, -20, 80))
+        shape = math.exp(scipy.optimize.brentq(miss, -20, 80))
         return cls(shape, rate=special.gammaincinv(shape, p) / x)
 
     def mean(self) -> float:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import TypeAlias
 
 import numpy as np
-from scipy.optimize import brentq
+import scipy  # which loads `optimize` only when it is used
 
 from course.support.checks import Array
 
@@ -93,6 +93,6 @@ def root(
 ) -> float:
     """Where f changes sign. If rounding hides the change, the end at which f is nearer zero."""
     try:
-        return brentq(f, low, high, args, xtol=tolerance + 1e-322, maxiter=5000)
+        return scipy.optimize.brentq(f, low, high, args, xtol=tolerance + 1e-322, maxiter=5000)
     except ValueError:
         return float(min(low, high, key=lambda end: abs(f(end, *args))))

@@ -12,6 +12,7 @@ ZERO = 1e-9  # what rounding may leave of an exact 0, beside numbers of order 1
 CLOSE = 0.02  # an answer that was rounded to two figures is usually this near
 CLOSE_TOLERANCES = 3  # a grid or a simulation that is too small misses by about this many
 EXACT_FLOATS = 2**53  # every float above this is whole, so there it says nothing
+SURELY_COUNTS = 1e9  # two larger floats may both be whole through rounding
 FLOAT_ERROR = 1e-11  # of a large count that was computed through its logarithm
 
 
@@ -116,11 +117,11 @@ def _near(found: Any, expected: Any, tolerance: Tolerance) -> bool:
 
 
 def _are_counts(found: Any, expected: Any) -> bool:
-    """Whether one is an int and the other is whole, so that only equality will do."""
-    if isinstance(expected, int):
-        return isinstance(found, int) or isinstance(found, float) and found.is_integer()
-    whole = isinstance(expected, float) and expected.is_integer() and abs(expected) < EXACT_FLOATS
-    return whole and isinstance(found, int)
+    """Whether both are whole numbers, so that only equality will do."""
+    most = EXACT_FLOATS if isinstance(found, int) else SURELY_COUNTS
+    whole = isinstance(expected, float) and expected.is_integer() and abs(expected) < most
+    whole_too = isinstance(found, int) or isinstance(found, float) and found.is_integer()
+    return (whole or isinstance(expected, int)) and whole_too
 
 
 def _differ_as_ints(found: Any, expected: Any) -> bool:

@@ -8,7 +8,6 @@ from helpers.classroom import POINTS, answering, cell, duplicate, insert, save, 
 
 from course.grading.intake.submissions import cells_of
 from course.grading.running.marking import AWAITING, Result, mark
-from course.grading.running.start import DEFERRED
 
 RIGHT = "def next_success(successes, trials):\n    return (successes + 1) / (trials + 2)"
 
@@ -186,7 +185,7 @@ def test_matplotlib_is_loaded_when_a_notebook_first_draws(launcher):
 def test_slow_modules_are_loaded_when_they_are_used_and_a_student_gets_the_real_ones(launcher):
     with launcher.kernel({}, {}) as kernel:
         for source in (
-            f"import sys\nassert not sys.modules.keys() & {set(DEFERRED)}",
+            "import sys\nassert not sys.modules.keys() & {'scipy.fft', 'scipy.optimize'}",
             "from course import Beta\nassert 0.32 < Beta(4, 2).hdr(0.95).intervals[0][0] < 0.34",
             "import scipy.fft, scipy.stats, numpy as np\nfrom scipy.optimize import Bounds",
             "assert isinstance(Bounds(), Bounds) and np.testing.__file__ and scipy.fft.__file__",
