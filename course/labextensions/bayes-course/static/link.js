@@ -5,7 +5,7 @@
 // JupyterLab would give a comm a thread of its own, and matplotlib is not safe on two.
 
 const PATIENCE = 800; // milliseconds without an answer before the picture is marked as stale
-const LONGEST_FRAME = 20; // milliseconds; a hidden page has no animation frames to wait for
+const LONGEST_HOLD = 50; // milliseconds for which a picture may keep other messages waiting
 const GONE = ["starting", "restarting", "autorestarting", "terminating", "dead"];
 
 export class Link {
@@ -15,7 +15,6 @@ export class Link {
     session.kernelChanged.connect(this.look, this);
     session.connectionStatusChanged.connect(this.look, this);
     session.statusChanged.connect(this.onStatus, this);
-    session.iopubMessage.connect(this.onMessage, this);
     this.look();
   }
 
@@ -23,7 +22,7 @@ export class Link {
     this.session.kernelChanged.disconnect(this.look, this);
     this.session.connectionStatusChanged.disconnect(this.look, this);
     this.session.statusChanged.disconnect(this.onStatus, this);
-    this.session.iopubMessage.disconnect(this.onMessage, this);
+    this.heard?.disconnect(this.onMessage, this);
     this.hangUp();
   }
 
@@ -34,6 +33,9 @@ export class Link {
   // Start from the saved picture, and come to life only if the kernel answers for this explorer.
   look() {
     this.hangUp();
+    this.heard?.disconnect(this.onMessage, this);
+    this.heard = this.kernel?.anyMessage; // which, unlike iopubMessage, does not wait its turn
+    this.heard?.connect(this.onMessage, this);
     if (this.kernel?.connectionStatus !== "connected") return;
     if (this.kernel.status === "busy") this.explorer.setState("waiting");
     this.ask({ describe: true });
@@ -49,12 +51,16 @@ export class Link {
     if (GONE.includes(status)) this.hangUp();
   }
 
-  onMessage(_, { header, parent_header, content, buffers }) {
-    if (content.comm_id !== this.id) return;
+  onMessage(_, { msg: { header, parent_header, content, buffers }, direction }) {
+    if (direction !== "recv" || content.comm_id !== this.id) return;
     if (header.msg_type === "comm_close") return this.hangUp();
     if (content.data?.method !== "custom") return;
     const reply = content.data.content;
-    if (parent_header.msg_id === this.sent?.id) this.next();
+    if (parent_header.msg_id === this.sent?.id) {
+      const { onPainted } = this.sent;
+      requestAnimationFrame(() => setTimeout(onPainted));
+      this.next();
+    }
     this.explorer.showReply(reply, buffers[0]);
   }
 
@@ -92,13 +98,10 @@ export class Link {
     const future = this.kernel.sendShellMessage(message, false, true);
     future.done.then(unanswered, unanswered);
     // JupyterLab waits for this before it redraws its own status lights, so the picture goes first.
-    future.onIOPub = ({ content }) => (content.execution_state === "idle" ? painted() : undefined);
+    const painted = new Promise((done) => {
+      sent.onPainted = done;
+      setTimeout(done, LONGEST_HOLD);
+    });
+    future.onIOPub = () => painted;
   }
-}
-
-function painted() {
-  return new Promise((done) => {
-    requestAnimationFrame(() => setTimeout(done));
-    setTimeout(done, LONGEST_FRAME);
-  });
 }
