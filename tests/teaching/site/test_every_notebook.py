@@ -37,7 +37,11 @@ RUN_CELL = """async index => {
 }"""
 # Sends each control of one cell's explorers to both of its ends, and lists what went wrong.
 MOVE = """async index => {
-  const {content} = jupyterapp.shell.currentWidget;
+  const {content, sessionContext} = jupyterapp.shell.currentWidget;
+  let answers = 0;
+  sessionContext.session.kernel.anyMessage.connect((_, {msg, direction}) => {
+    answers += direction === 'recv' && Boolean(msg.content.data?.content?.positions);
+  });
   const until = async (done, what) => {
     for (const start = Date.now(); !done(); await new Promise(r => setTimeout(r, 20))) {
       if (Date.now() - start > 120000) throw Error(`cell ${index}: ${what}`);
@@ -57,10 +61,10 @@ MOVE = """async index => {
       const top = {valueAsNumber: +input.max, checked: true, selectedIndex: input.length - 1}[key];
       for (const place of [0, top, input[key]]) {
         if (place == input[key]) continue;
-        const before = picture.src;
+        const before = answers; // a move need not change the picture
         input[key] = place;
         input.dispatchEvent(new Event('input', {bubbles: true}));
-        await until(() => picture.src !== before, 'a move was not answered');
+        await until(() => answers > before, 'a move was not answered');
         if (readout.matches('.course-failed')) faults.push(readout.textContent);
         const bytes = new Uint8Array(await (await fetch(picture.src)).arrayBuffer());
         seen.add(`${bytes.reduce((sum, byte) => sum + byte)} ${readout.textContent}`);
