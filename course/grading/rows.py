@@ -27,9 +27,8 @@ class Row:
     version: Version | None = None  # the one that counts
     marked: Marked | None = None
     faulty: list[Submission] = field(default_factory=list)
-    instead: dict[str, list[Submission]] = field(
-        default_factory=dict
-    )  # by the sets they may be for
+    # The faulty files, under each set that they may be for.
+    instead: dict[str, list[Submission]] = field(default_factory=dict)
     outcomes: dict[str, Outcome] = field(default_factory=dict)
     steps: dict[str, float] = field(default_factory=dict)  # marks for parts of a rubric
     comments: dict[str, str] = field(default_factory=dict)

@@ -15,7 +15,7 @@ from course.probability import transforms
 from course.probability.answer import plain
 from course.probability.distribution import Distribution
 from course.probability.families.continuous import Flat, Normal, StudentT
-from course.probability.families.multivariate_normal import MultivariateNormal
+from course.probability.families.multivariate_normal import MultivariateNormal, named_mean
 from course.probability.families.normal_inverse_gamma import ScaledInverseChiSquared
 from course.probability.joint import Joint
 from course.probability.layout import Layout
@@ -43,10 +43,9 @@ class MultivariateNormalInverseGamma(Joint):
     def __init__(self, mean: Any, relative_cov: ArrayLike, *, shape: float, scale: float) -> None:
         self.shape, self.scale = checks.positive("shape", shape), checks.positive("scale", scale)
         self.variance = ScaledInverseChiSquared(2 * self.shape, variance=self.scale / self.shape)
-        names = checks.labels(mean)
+        centre, names = named_mean(mean, relative_cov)
         if {"sigma", "variance"} & set(names or []):
             raise ValueError('"sigma" and "variance" name the noise, so rename that predictor')
-        centre = checks.data("mean", [mean[name] for name in names] if names else mean)
         cov = checks.numbers("relative_cov", relative_cov)
         cov = cov * np.eye(len(centre)) if cov.shape in ((), centre.shape) else cov
         self.given_unit_sigma = MultivariateNormal(centre, cov, names=names)

@@ -39,11 +39,10 @@ def update(prior: Any, data: Any) -> Any:
         case Discrete(), _:  # the same, with a hypothesis for each value
             posterior = Discrete(prior.values, _normalised(_log_joint(prior, data)))
         case Mixture(), _:  # the same, with a hypothesis for each part
-            weights = _normalised(logs := _log_joint(prior, data))
-            allowed = zip(prior.parts, logs > -np.inf, strict=True)
-            posterior = Mixture(
-                [update(part, data) if ok else part for part, ok in allowed], weights
-            )
+            logs = _log_joint(prior, data)
+            scored = zip(prior.parts, logs, strict=True)
+            parts = [update(part, data) if log > -np.inf else part for part, log in scored]
+            posterior = Mixture(parts, _normalised(logs))
         case Beta(), likelihood.Trials():  # θ^(a-1) (1-θ)^(b-1) × θ^y (1-θ)^(n-y)
             posterior = Beta(prior.a + data.successes, prior.b + data.failures)
         case Gamma(), likelihood.Events():  # λ^(α-1) exp(-βλ) × λ^y exp(-λt)
@@ -171,7 +170,7 @@ def _matched(prior: Any, data: Any) -> Any:
         if prior.names and data.names and prior.names != data.names:
             raise ValueError(
                 f"the prior is for {prior.names}, but the counts are for {data.names}. "
-                f"Put them in its order, as counts.reindex({prior.names}, fill_value=0) does."
+                f"Give counts[{prior.names}], with a 0 for any category that was not seen."
             )
         regression.require_size(len(prior), len(data.counts))
     if getattr(prior, "discrete", False) and not isinstance(prior, Discrete | Mixture):

@@ -1,5 +1,6 @@
 """The Gaussian distribution of a vector."""
 
+import itertools
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -28,10 +29,7 @@ class MultivariateNormal(VectorFamily):
     """
 
     def __init__(self, mean: Any, cov: ArrayLike, names: Sequence[str] | None = None) -> None:
-        if labels := checks.labels(mean):
-            names = names or labels
-            mean = [mean[name] for name in names] if set(names) == set(labels) else mean
-        self._mean = checks.data("mean", mean)
+        self._mean, names = named_mean(mean, cov, names)
         self._cov, self.root = covariance("cov", cov, len(self._mean))
         self._name_entries("theta", len(self._mean), names)
 
@@ -122,6 +120,17 @@ class MultivariateNormal(VectorFamily):
         if len(set(entries)) < len(entries):
             raise ValueError(f"the indices must all differ, not {entries}")
         return entries
+
+
+def named_mean(mean: Any, cov: Any, names: Sequence[str] | None = None) -> tuple[Array, Any]:
+    """A mean's entries, and their names. Everything that has labels must have them in one order."""
+    labels = checks.labels(mean)
+    orders = [list(order) for order in (names, labels, checks.labels(cov)) if order is not None]
+    for first, second in itertools.combinations(orders, 2):
+        if first != second and set(first) == set(second):
+            raise ValueError(f"the entries are named in two orders, {first} and {second}; use one")
+    values = checks.data("mean", [mean[label] for label in labels] if labels else mean)
+    return values, labels if names is None else names
 
 
 def _listed(values: Array, scales: Array) -> str:

@@ -154,6 +154,18 @@ def test_a_prior_mean_is_matched_by_name(kind):
     assert_allclose(update(prior, StraightLine([0, 1], [1, 3])).mean()[:2], [-2, 7])
 
 
+def test_a_mean_and_a_covariance_in_different_orders_are_refused():
+    mean, cov = {"a": 1, "b": 2}, pd.DataFrame(np.diag([9, 1]), ["b", "a"], ["b", "a"])
+    for make in (
+        lambda: MultivariateNormal(mean, cov),
+        lambda: MultivariateNormal(mean, np.eye(2), names=["b", "a"]),
+        lambda: MultivariateNormalInverseGamma(mean, cov, shape=2, scale=2),
+    ):
+        with pytest.raises(ValueError, match="named in two orders"):
+            make()
+    assert MultivariateNormal({"b": 2, "a": 1}, cov)["b"].sd() == 3
+
+
 def test_several_new_rows_are_predicted_at_once_and_never_taken_for_one():
     x, y = np.arange(5.0), np.array([2.1, 3.9, 6.2, 7.8, 10.0])
     fit = update(FLAT, Regression(x, y, intercept=True))

@@ -339,7 +339,7 @@ def test_an_array_of_priors_is_not_given_the_pooled_data(ask):
 def test_named_counts_must_be_in_the_order_of_a_named_prior():
     prior = Dirichlet([1, 1, 1], names=["lion", "tiger", "bear"])
     counts = pd.Series(["bear"] * 6 + ["lion"] * 3).value_counts()
-    with pytest.raises(ValueError, match="reindex"):
+    with pytest.raises(ValueError, match=r"Give counts\[\['lion', 'tiger', 'bear'\]\]"):
         update(prior, likelihood.Multinomial(counts))
     ordered = likelihood.Multinomial(counts.reindex(prior.names, fill_value=0))
     assert update(prior, ordered)["bear"] == Beta(7, 5)
