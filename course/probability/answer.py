@@ -24,6 +24,7 @@ class Immutable:
 class Answer(Immutable):
     """What is known about one parameter or several, with any reasons to distrust it."""
 
+    proper = True
     _notes: Notes = list
 
     @property
@@ -46,6 +47,14 @@ class Answer(Immutable):
     def made_from(self, *sources: "Answer") -> Self:
         """A copy that has the notes of `sources`."""
         return self.with_notes(partial(notes_of, sources))
+
+    def require_proper(self) -> None:
+        """Refuse to go on with an improper prior."""
+        if not self.proper:
+            raise ValueError(
+                f"the prior {self} is improper: with no finite integral it has no probabilities, "
+                "moments, draws or predictions. Update it, and ask the posterior instead."
+            )
 
     def _refuse_arithmetic(self, *_: Any, **__: Any) -> NoReturn:
         raise TypeError(

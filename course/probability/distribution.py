@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy  # which loads `stats` only when it is used
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -41,7 +42,6 @@ class Distribution(HighestDensity):
     (0.75, 25% upper limit: [0, 0.5000])
     """
 
-    proper = True
     array_shape: tuple[int, ...] = ()
     heavy_tailed = False  # whether a mean that can be computed may yet not exist
     _shows_moments = True  # a formula says more than its mean and sd would
@@ -177,25 +177,21 @@ class Distribution(HighestDensity):
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
-        from scipy import stats
-
         self._require_single()
         if self.discrete:
             x, _ = self.atoms(NEARLY_ALL)
-            return stats.rv_discrete(values=(x, self.pdf(x)))()
+            return scipy.stats.rv_discrete(values=(x, self.pdf(x)))()
         methods = {
             "_pdf": lambda _, x: self.pdf(x),
             "_cdf": lambda _, x: self.cdf(x),
             "_ppf": lambda _, p: self.quantile(p),
             "_stats": lambda _: (self.mean(), self.var(), None, None),
         }
-        return type("Exported", (stats.rv_continuous,), methods)(0, *self.support)()
+        return type("Exported", (scipy.stats.rv_continuous,), methods)(0, *self.support)()
 
     def __repr__(self) -> str:
-        if self.array_shape or not self._shows_moments:
+        if self.array_shape or not self.proper or not self._shows_moments:
             return "\n".join([self.description, *self.notes])
-        if not self.proper:
-            return f"{self.description} (improper)"
         mean, sd, _ = self.rounded_moments()
         return "\n".join([f"{self.description}: mean {mean}, sd {sd}", *self.notes])
 
@@ -217,14 +213,6 @@ class Distribution(HighestDensity):
             rounded(value, scale, self.digits()) if math.isfinite(value) else "none"
             for value in (mean, sd, self.median())
         ]
-
-    def require_proper(self) -> None:
-        """Refuse to go on with an improper prior."""
-        if not self.proper:
-            raise ValueError(
-                f"{self.description} is improper: its density has no finite integral, so it has no "
-                "probabilities, moments or draws. Use it as a prior, and ask the posterior instead."
-            )
 
     # A subclass gives `support`, `_logpdf` and `_cdf`, on arrays. It may improve on the rest.
 

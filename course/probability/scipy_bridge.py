@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy  # which loads `stats` only when it is used
 from scipy import special
 
 from course.probability.answer import plain
@@ -23,9 +24,7 @@ def from_scipy(dist: Any) -> Distribution:
     >>> from_scipy(stats.poisson(3)).hdr(0.9)
     91.67% HDR: [1, 6]
     """
-    from scipy import stats
-
-    if isinstance(dist, stats.rv_continuous | stats.rv_discrete):
+    if isinstance(dist, scipy.stats.rv_continuous | scipy.stats.rv_discrete):
         if dist.numargs:
             raise TypeError(f"dist needs its parameters, as in stats.{dist.name}({dist.shapes})")
         dist = dist()
@@ -133,9 +132,7 @@ class TrialsNeeded(ScipyDistribution):
     """
 
     def __init__(self, r: int, a: float, b: float) -> None:
-        from scipy import stats
-
-        super().__init__(stats.betanbinom(r, a, b, loc=r), f"Trials until success {r}")
+        super().__init__(scipy.stats.betanbinom(r, a, b, loc=r), f"Trials until success {r}")
         self._r, self._a, self._b = r, a, b
 
     def _sf(self, x: Any) -> Any:

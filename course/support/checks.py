@@ -14,6 +14,7 @@ Seed: TypeAlias = int | np.random.Generator | None
 Bound: TypeAlias = tuple[float | None, float | None]
 
 MAX_DRAWS = 100_000_000  # 800 MB of floats
+NUMBER_TYPES = float, Real, Decimal, np.bool  # float comes first, since asking `Real` is slow
 
 
 def number(name: str, value: Any) -> float:
@@ -154,10 +155,8 @@ def size(value: Any, entries: int = 1) -> int:
 
 
 def _is_number(value: Any) -> bool:
-    if isinstance(value, float):
-        return True
     # numpy counts a duration as an integer, in whatever unit it happens to be stored.
-    return isinstance(value, Real | Decimal | np.bool) and not isinstance(value, np.timedelta64)
+    return isinstance(value, NUMBER_TYPES) and not isinstance(value, np.timedelta64)
 
 
 def _time_hint(value: Any) -> str:

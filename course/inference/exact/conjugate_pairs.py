@@ -7,6 +7,7 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import scipy  # which loads `stats` only when it is used
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -64,7 +65,11 @@ def _trials(belief: Beta, successes: int) -> Distribution:
 
 def _count(belief: Gamma, exposure: float = 1) -> Distribution:
     p = belief.rate / (belief.rate + checks.positive("exposure", exposure))
-    return _scipy("Negative binomial count", "nbinom", belief.shape, p)
+    return ScipyDistribution(scipy.stats.nbinom(belief.shape, p), "Negative binomial count")
+
+
+def _wait(belief: Gamma) -> Distribution:
+    return ScipyDistribution(scipy.stats.lomax(belief.shape, scale=belief.rate), "Lomax wait")
 
 
 def _measurement(belief: Normal, sd: float) -> Normal:
@@ -81,19 +86,13 @@ def _vector(belief: MultivariateNormal, cov: ArrayLike) -> MultivariateNormal:
     return MultivariateNormal(belief.mean(), total, names=belief.names)
 
 
-def _scipy(name: str, family: str, *args: float, **keywords: float) -> Distribution:
-    from scipy import stats
-
-    return ScipyDistribution(getattr(stats, family)(*args, **keywords), name)
-
-
 # A family of beliefs, a kind of data, and the distribution of the next such data.
 PREDICTIONS: list[tuple[type, type, Callable[..., Any]]] = [
     (Beta, likelihood.Bernoulli, lambda belief: BetaBinomial(1, belief.a, belief.b)),
     (Beta, likelihood.Binomial, lambda belief, trials: BetaBinomial(trials, belief.a, belief.b)),
     (Beta, likelihood.NegativeBinomial, _trials),
     (Gamma, likelihood.Poisson, _count),
-    (Gamma, likelihood.Exponential, lambda g: _scipy("Lomax wait", "lomax", g.shape, scale=g.rate)),
+    (Gamma, likelihood.Exponential, _wait),
     (Dirichlet, likelihood.Multinomial, lambda theta, trials: DirichletMultinomial(trials, theta)),
     (Normal, likelihood.Gaussian, _measurement),
     (NormalInverseGamma, likelihood.Gaussian, _value),

@@ -38,8 +38,6 @@ class MultivariateNormalInverseGamma(Joint):
     StudentT(4, loc=1, scale=2)
     """
 
-    proper = True
-
     def __init__(self, mean: Any, relative_cov: ArrayLike, *, shape: float, scale: float) -> None:
         self.shape, self.scale = checks.positive("shape", shape), checks.positive("scale", scale)
         self.variance = ScaledInverseChiSquared(2 * self.shape, variance=self.scale / self.shape)

@@ -94,10 +94,9 @@ def predictive(belief: Any, kind: type, **settings: Any) -> Any:
     if isinstance(belief, Mixture):
         parts = [predictive(part, kind, **settings) for part in belief.parts]
         return Mixture(parts, belief.weights).made_from(belief)
-    if not getattr(belief, "proper", True):
-        raise ValueError(f"{belief} is improper, so it predicts nothing. Update it first.")
     for family, data, rule in pairs.PREDICTIONS:
         if isinstance(belief, family) and issubclass(kind, data):
+            belief.require_proper()
             try:
                 inspect.signature(rule).bind(belief, **settings)
             except TypeError as error:

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import scipy  # which loads `optimize` only when it is used
+import scipy  # which loads `optimize` and `stats` only when they are used
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -76,7 +76,8 @@ class Beta(Family):
         return float(self.a > self.b)
 
     def to_scipy(self) -> Any:
-        return self._frozen("beta", self.a, self.b)
+        self.require_proper()
+        return scipy.stats.beta(self.a, self.b)
 
     def _logpdf(self, x: Any) -> Any:
         constant = special.betaln(self.a, self.b) if self.proper else 0
@@ -162,7 +163,7 @@ class Gamma(Family):
 
     def to_scipy(self) -> Any:
         self.require_proper()
-        return self._frozen("gamma", self.shape, scale=1 / self.rate)
+        return scipy.stats.gamma(self.shape, scale=1 / self.rate)
 
     def _logpdf(self, x: Any) -> Any:
         logs = special.xlogy(self.shape - 1, x) - self.rate * x
@@ -269,7 +270,7 @@ class Normal(_Symmetric):
         return self.scale
 
     def to_scipy(self) -> Any:
-        return self._frozen("norm", self.centre, self.scale)
+        return scipy.stats.norm(self.centre, self.scale)
 
     def _logpdf(self, x: Any) -> Any:
         z = (x - self.centre) / self.scale
@@ -311,7 +312,7 @@ class StudentT(_Symmetric):
         return plain(np.select([self.df > 2, self.df > 1], [finite, math.inf], math.nan))
 
     def to_scipy(self) -> Any:
-        return self._frozen("t", self.df, self.centre, self.scale)
+        return scipy.stats.t(self.df, self.centre, self.scale)
 
     def _logpdf(self, x: Any) -> Any:
         z = (x - self.centre) / self.scale

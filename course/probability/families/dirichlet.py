@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+import scipy  # which loads `stats` only when it is used
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -100,10 +101,8 @@ class Dirichlet(VectorFamily):
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
-        from scipy import stats
-
         self.require_proper()
-        return stats.dirichlet(self.alpha)
+        return scipy.stats.dirichlet(self.alpha)
 
     def lattice(self, p: Array, extra: Sequence[float] = ()) -> tuple[tuple[Array, Array], Array]:
         """Quantiles of θ₁/(θ₁+θ₂) and of θ₁+θ₂, which are independent, with log densities."""
@@ -137,10 +136,6 @@ class DirichletMultinomial(VectorFamily):
     def _describe(self) -> str:
         return f"DirichletMultinomial({self.trials}, {self.probabilities})"
 
-    def mean(self) -> Array:
-        """The expected count in each category."""
-        return self.trials * self.probabilities.mean()
-
     def cov(self) -> Array:
         """The covariance matrix of the counts."""
         total = self.probabilities.alpha.sum()
@@ -159,9 +154,7 @@ class DirichletMultinomial(VectorFamily):
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
-        from scipy import stats
-
-        return stats.dirichlet_multinomial(self.probabilities.alpha, self.trials)
+        return scipy.stats.dirichlet_multinomial(self.probabilities.alpha, self.trials)
 
 
 def log_beta(alpha: Array) -> Any:

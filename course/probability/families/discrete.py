@@ -4,6 +4,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy  # which loads `stats` only when it is used
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -96,9 +97,7 @@ class BetaBinomial(Discrete):
         return plain(self.trials * self.bias.mean())
 
     def to_scipy(self) -> Any:
-        from scipy import stats
-
-        return stats.betabinom(self.trials, self.bias.a, self.bias.b)
+        return scipy.stats.betabinom(self.trials, self.bias.a, self.bias.b)
 
     @cached_property
     def description(self) -> str:

@@ -41,12 +41,6 @@ class Family(Distribution):
         x = sorted({*self._landmarks().tolist(), self._turning_point()})
         return np.array(x), np.array([self._height(value) for value in x])
 
-    def _frozen(self, name: str, *args: Any, **keywords: Any) -> Any:
-        from scipy import stats
-
-        self.require_proper()
-        return getattr(stats, name)(*args, **keywords)
-
 
 def parameter(name: str, value: Any) -> Any:
     """One finite number, or an array of them."""

@@ -16,20 +16,12 @@ from course.support.checks import Array, Seed
 class JointFamily(Joint):
     """A joint answer with a formula, which a notebook shows in place of a table."""
 
-    proper = True
     logpdf: Callable[..., Any]
 
     @np.errstate(over="ignore")
     def pdf(self, *point: ArrayLike, **named: ArrayLike) -> Any:
         """The exponential of `logpdf`."""
         return plain(np.exp(self.logpdf(*point, **named)))
-
-    def require_proper(self) -> None:
-        """Refuse to go on with an improper prior."""
-        if not self.proper:
-            raise ValueError(
-                f"{self} is improper. Use it as a prior, and ask the posterior instead."
-            )
 
     def __repr__(self) -> str:
         return "\n".join([self._describe(), *self.notes])

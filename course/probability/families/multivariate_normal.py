@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import scipy  # which loads `stats` only when it is used
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -102,9 +103,9 @@ class MultivariateNormal(VectorFamily):
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
-        from scipy import stats
-
-        return stats.multivariate_normal(self._mean, stats.Covariance.from_cholesky(self.root))
+        return scipy.stats.multivariate_normal(
+            self._mean, scipy.stats.Covariance.from_cholesky(self.root)
+        )
 
     def whitener(self) -> Array:
         """The matrix that turns offsets from the mean into independent standard normals."""

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy  # which loads `stats` only when it is used
 from numpy.typing import ArrayLike
 from scipy import special
 
@@ -42,7 +43,7 @@ class ScaledInverseChiSquared(Family):
         return plain(2 * self.mean() ** 2 / np.maximum(self.df - 4, 0))
 
     def to_scipy(self) -> Any:
-        return self._frozen("invgamma", self.precision.shape, scale=self.precision.rate)
+        return scipy.stats.invgamma(self.precision.shape, scale=self.precision.rate)
 
     def _logpdf(self, x: Any) -> Any:
         return np.where(x == 0, -np.inf, self.precision.logpdf(1 / x) - 2 * np.log(x))
@@ -154,9 +155,9 @@ class NormalInverseGamma(JointFamily):
 
     def to_scipy(self) -> Any:
         """The same distribution as a frozen `scipy.stats` object."""
-        from scipy import stats
-
-        return stats.normal_inverse_gamma(self["mu"].centre, self.count, self.shape, self.scale)
+        return scipy.stats.normal_inverse_gamma(
+            self["mu"].centre, self.count, self.shape, self.scale
+        )
 
     def log_normaliser(self) -> float:
         """The log of the integral of the density before it is normalised."""
