@@ -72,8 +72,8 @@ class Transform:
             x, _ = answer.atoms(NEARLY_ALL)
             x = x[answer.pdf(x) > 0]
             return Discrete(self(x), answer.pdf(x))
-        if isinstance(answer, Gamma) and answer.proper and self is log:
-            return LogOfGamma(answer, self)
+        if isinstance(answer, Gamma) and answer.proper and self in (log, exp):
+            return LogOfGamma(answer, log) if self is log else ExpOfGamma(answer, exp)
         return Transformed(answer, self)
 
 
@@ -181,6 +181,24 @@ class LogOfGamma(Transformed):
 
     def var(self) -> float:
         return float(special.polygamma(1, self.base.shape))
+
+
+class ExpOfGamma(Transformed):
+    """It has formulas for its moments, which may come from values at which exp overflows."""
+
+    base: Gamma
+
+    @np.errstate(over="ignore")
+    def mean(self) -> float:
+        shape, rate = self.base.shape, self.base.rate
+        return float(np.exp(-shape * np.log1p(-1 / rate))) if rate > 1 else math.inf
+
+    @np.errstate(over="ignore")
+    def var(self) -> float:
+        shape, rate = self.base.shape, self.base.rate
+        if rate <= 2:
+            return math.inf
+        return float(np.square(self.mean()) * np.expm1(shape * np.log1p(1 / (rate * (rate - 2)))))
 
 
 @np.errstate(all="ignore")

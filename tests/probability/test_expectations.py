@@ -2,6 +2,7 @@
 
 import math
 
+import mpmath as mp
 import numpy as np
 import pytest
 from pytest import approx
@@ -176,3 +177,19 @@ def test_a_log_beside_a_steep_pole():
 
 def test_a_value_with_no_probability_need_have_no_image():
     assert Discrete([0.2, 0.5, 1], [1, 1, 0]).transform(transforms.odds).mean() == approx(0.625)
+
+
+@pytest.mark.parametrize(("shape", "rate"), [(2, 1.01), (2, 1.0001), (0.5, 2.001), (40, 1e9)])
+def test_moments_that_come_from_where_exp_overflows(shape, rate):
+    with mp.workdps(50):
+        first, second = ((rate / (mp.mpf(rate) - k)) ** shape for k in (1, 2))
+        variance = float(second - first**2) if rate > 2 else math.inf
+    answer = Gamma(shape, rate=rate).transform(transforms.exp)
+    assert answer.mean() == approx(float(first), rel=1e-9)
+    assert answer.var() == approx(variance, rel=1e-9, abs=0)
+
+
+def test_a_grid_averages_a_function_of_none_or_one_of_its_parameters():
+    result = grid(lambda a, b: -((a - 1) ** 2 + b * b) / 2, {"a": (-7, 9), "b": (-8, 8)})
+    assert result.expect(lambda: 3) == 3
+    assert result.expect(lambda a: a > 0) == approx(stats.norm.cdf(1), abs=2e-4)

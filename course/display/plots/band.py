@@ -61,6 +61,7 @@ def band(
     shades = [(low, high, f"{lead}{percent(mass)} for the curve", 0.35)]
     if noise is not None:
         observations = _observations(draws, curves, noise, x, rng)
+        _require_about_the_curve(draws, curve, noise)
         low, high = np.quantile(observations, [tail, 1 - tail], axis=0)
         shades.append((low, high, f"{lead}{percent(mass)} for a new point", 0.13))
     add_line(ax, x, middle, **style)
@@ -92,6 +93,21 @@ def _observations(
     return _rows(
         "noise", [getattr(law, method)(p) for law, p in zip(laws, chances, strict=True)], x
     )
+
+
+def _require_about_the_curve(draws: Any, curve: Callable[..., Any], noise: Any) -> None:
+    """Refuse a function that describes the error alone, whose band would lie along zero."""
+    if not callable(noise):
+        return
+    of_curve, of_noise = (
+        draws.layout.taken_by(function, inspect.signature(function).parameters)
+        for function in (curve, noise)
+    )
+    if of_curve and not set(of_curve) & set(of_noise):
+        raise TypeError(
+            f"noise takes none of the curve's parameters {of_curve}. It must describe the whole "
+            "observation and not just its error, as in lambda x, a, b, s: Normal(a + b * x, sd=s)"
+        )
 
 
 def _spread(size: int, rng: np.random.Generator) -> Array:

@@ -87,7 +87,7 @@ def _vector(belief: MultivariateNormal, cov: ArrayLike) -> MultivariateNormal:
 
 
 # A family of beliefs, a kind of data, and the distribution of the next such data.
-PREDICTIONS: list[tuple[type, type, Callable[..., Any]]] = [
+PREDICTIONS: list[tuple[Any, type, Callable[..., Any]]] = [
     (Beta, likelihood.Bernoulli, lambda belief: BetaBinomial(1, belief.a, belief.b)),
     (Beta, likelihood.Binomial, lambda belief, trials: BetaBinomial(trials, belief.a, belief.b)),
     (Beta, likelihood.NegativeBinomial, _trials),

@@ -11,6 +11,7 @@ from course.inference.exact import conjugate_pairs as pairs
 from course.inference.exact import regression
 from course.inference.exact.regression import MultivariateNormalInverseGamma
 from course.inference.model import Model
+from course.probability.draws import Draws
 from course.probability.families.continuous import Beta, Flat, Gamma, Normal
 from course.probability.families.dirichlet import Dirichlet
 from course.probability.families.discrete import Discrete
@@ -173,7 +174,7 @@ def _matched(prior: Any, data: Any) -> Any:
             )
         regression.require_size(len(prior), len(data.counts))
     if getattr(prior, "discrete", False) and not isinstance(prior, Discrete | Mixture):
-        if not np.isfinite(prior.support).all():
+        if not (isinstance(prior, Draws) or np.isfinite(prior.support).all()):
             raise ValueError(f"{prior.description} has no last value: truncate it, or use grid")
         values, _ = prior.atoms(1)
         return Discrete(values, prior.pdf(values)).made_from(prior)

@@ -30,10 +30,13 @@ def at_bounds(model: Model, values: Array) -> list[str]:
     the share of draws in one small gap gives the share in any smaller one.
     """
     draws = values.reshape(-1, values.shape[-1])
-    for j, side in np.argwhere(np.isfinite(model.bounds)):
-        if _whole(draws[:, j]):
-            continue
-        bound, inwards = model.bounds[j, side], 1 - 2 * side
+    # A scale may stop at 0, and a proportion at 1 too, only because the model gives -inf there.
+    positive = draws.min(axis=0) > 0
+    usual = np.column_stack([positive, positive & (draws.max(axis=0) < 1)])
+    ends = np.where(usual & np.isinf(model.bounds), [0, 1], model.bounds)
+    counts = _whole(draws) & (np.ptp(draws, axis=0) > 0)  # and not just stuck at a whole start
+    for j, side in np.argwhere(np.isfinite(ends) & ~counts[:, None]):
+        bound, inwards = ends[j, side], 1 - 2 * side
         gaps = np.abs(draws[:, j] - bound)
         small, last = SMALL_GAP * gaps.max(), math.ulp(bound)
         near = max(CLEAR_OF_ROUNDING * last, CLEAR_OF_UNDERFLOW * gaps.max())

@@ -61,11 +61,11 @@ class Unbounded:
 def forgiving(model: Model, points: Array) -> Array:
     """The log density at each row, but NaN in place of an error.
 
-    Tuning and checks try points far beyond the posterior, where a sound model may well overflow.
+    Tuning and checks try points far beyond the posterior, where a sound model may fail in any way.
     """
     try:
         values = model.unchecked(points)
-    except (ArithmeticError, LookupError, ValueError):
+    except Exception:
         if len(points) == 1:
             return np.array([np.nan])
         return np.concatenate([forgiving(model, half) for half in np.array_split(points, 2)])

@@ -209,6 +209,8 @@ def test_bands_for_a_line_and_a_new_point(noise):
         (lambda a, b: a + b, None, "x first"),
         (lambda x, a: x[:1].repeat(2), None, "one value for each x"),
         (lambda x, a: a, lambda x, b: b, "must give a distribution"),
+        (lambda x, a: a * x, lambda x, b: Normal(0, sd=np.exp(b)), "not just its error"),
+        (lambda x, a: a * x, lambda x, rng: rng.normal(0, 1, len(x)), "not just its error"),
     ],
 )
 def test_a_misfit_curve_is_explained(curve, noise, words):

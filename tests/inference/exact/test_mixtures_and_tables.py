@@ -10,6 +10,7 @@ from scipy import integrate, special, stats
 from course import (
     Beta,
     Discrete,
+    Draws,
     Gamma,
     Normal,
     from_scipy,
@@ -149,3 +150,8 @@ def test_any_discrete_prior_with_an_end_can_be_updated():
 def test_probabilities_are_not_taken_for_their_logs():
     with pytest.raises(ValueError, match="must give their logs"):
         update(Discrete([4, 6, 8], [1, 1, 1]), lambda sides: 1 / sides if sides >= 6 else 0)
+
+
+def test_draws_of_counts_serve_as_a_table():
+    posterior = update(Draws([4, 6, 6, 8]), lambda sides: -math.log(sides))
+    assert_allclose(posterior.pdf([4, 5, 6, 8]), np.array([6, 0, 8, 3]) / 17)

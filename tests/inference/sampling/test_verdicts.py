@@ -70,6 +70,41 @@ def test_a_spike_at_a_bound(model, words):
         assert not mcmc(*model, seed=1).converged
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_spike_at_a_limit_that_is_written_into_the_model(seed):
+    inside, start, _ = one_over_tau(3 * models.SCHOOLS.effect)
+
+    def scale(mu, tau):
+        return np.where(tau > 0, inside(mu, tau), -np.inf)
+
+    def proportion(p):  # the spike at 1 is far from any draw
+        return -np.log1p(-p) - 200 * (p - 0.4) ** 2 if 0 < p < 1 else -np.inf
+
+    with pytest.warns(ConvergenceWarning, match="improper, .* tau = 0"):
+        mcmc(scale, start, seed=seed)
+    assert "p = 1" in metropolis(proportion, {"p": 0.4}, step=0.1, seed=seed).notes[0]
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_alarm_beside_zero_or_one_for_a_model_that_does_not_stop_there(seed):
+    rng = np.random.default_rng(seed)
+    centre = 10 ** rng.uniform(-12, 12)
+    sd = centre * 10 ** rng.uniform(-9, -1)
+    result = mcmc(lambda x: bell((x - centre) / sd), {"x": centre}, ess=1000, seed=seed)
+    assert result.converged
+
+
+@pytest.mark.parametrize("error", [OverflowError, AssertionError])
+def test_a_model_may_fail_where_no_chain_goes(error):
+    def log_density(x):
+        if abs(x - 50) > 45:
+            raise error
+        return bell(x - 50)
+
+    assert mcmc(log_density, {"x": 50}, seed=1)["x"].mean() == pytest.approx(50, abs=0.07)
+    assert metropolis(log_density, {"x": 50}, step=2.4, seed=1).converged
+
+
 def test_the_textbook_samplers_see_a_spike_too():
     model, gradient = (beta(0, 5), {"p": 0.5}, UNIT), lambda p: {"p": -1 / p - 4 / (1 - p)}
     assert "improper" in metropolis(*model, draws=200, seed=1).discard(50).notes[0]
