@@ -205,3 +205,34 @@ def test_a_table_from_linspace_knows_its_values_as_they_are_typed(tenths):
     assert (table.pdf(x), table.probability(x, x)) == pytest.approx((1 / 21, 1 / 21))
     assert table.cdf(x) == pytest.approx((tenths + 11) / 21)
     assert truncate(table, low=x).pdf(x) == pytest.approx(1 / (11 - tenths))
+
+
+@pytest.mark.parametrize(("a", "density"), [(0.25, math.inf), (0.5, 1), (1, 0)])
+def test_a_changed_density_takes_its_limit_at_an_edge(a, density):
+    assert Beta(a, 1).transform(transforms.power(0.5)).pdf(0) == pytest.approx(density)
+
+
+def test_a_grid_far_from_zero_keeps_the_digits_of_its_moments():
+    answer = grid(lambda x: -((x - 1e12) ** 2) / 2, {"x": (1e12 - 8, 1e12 + 9)})["x"]
+    assert answer.mean() == 1e12
+    assert answer.sd() == pytest.approx(1, abs=1e-9)
+
+
+def test_the_mode_of_a_grid_is_one_of_its_points():
+    assert grid(lambda x: x, {"x": (0, 1)}, points=10)["x"].mode() == pytest.approx(0.95)
+
+
+def test_a_table_from_scipy_keeps_values_that_are_not_whole():
+    answer = from_scipy(stats.rv_discrete(values=([0.25, 0.5], [0.3, 0.7]))(loc=1))
+    assert answer.hdr(0.6).intervals == [(1.5, 1.5)]
+    assert answer.cdf(1.6) == 1
+
+
+@pytest.mark.skipif(not hasattr(stats, "Mixture"), reason="an older scipy has no mixtures")
+def test_a_mixture_from_scipy_keeps_its_parts():
+    answer = from_scipy(stats.Mixture([stats.Normal(mu=0), stats.Normal(mu=2)]))
+    assert_allclose(answer.membership(1), [0.5, 0.5])
+
+
+def test_a_scipy_density_just_beside_its_pole():
+    assert from_scipy(stats.beta(0.01, 1)).pdf(1e-310) == pytest.approx(0.01 * 1e-310**-0.99)

@@ -222,3 +222,29 @@ def test_shares_that_differ_only_by_rounding_are_one_value(seed, trials):
     rough, exact = Draws(first / trials - second / trials), Draws((first - second) / trials)
     assert rough.mode() == pytest.approx(exact.mode())
     assert_allclose(rough.hdr(0.9).intervals, exact.hdr(0.9).intervals, atol=0.011)
+
+
+def test_integers_are_counts_however_few_repeat():
+    draws = Draws([1, 5, 20, 300])
+    assert draws.discrete and draws.pdf(5) == 0.25
+    assert draws.quantile([0.4, 0.6]).tolist() == [5, 20]
+
+
+def test_recurring_values_that_are_no_counts():
+    draws = Draws([0.25] * 200 + [1.5, 2.5, 7.25])
+    assert draws.knots[0].tolist() == [0.25, 1.5, 2.5, 7.25]
+    assert draws.point_masses == {}
+
+
+def test_samples_averages_and_tails_come_from_the_draws_themselves():
+    values = np.random.default_rng(1).uniform(size=50)
+    draws = Draws(values, (0, 1))
+    assert set(draws.sample(500, seed=1)) <= set(values)
+    assert draws.expect(np.square) == pytest.approx(np.mean(values**2), rel=1e-12)
+    assert draws.logsf((values.max() + 1) / 2) == -np.inf
+
+
+def test_no_heavy_tail_is_claimed_from_few_draws_or_within_bounds():
+    values = np.random.default_rng(1).standard_cauchy(5000)
+    assert Draws(values).heavy_tailed
+    assert not Draws(values[:999]).heavy_tailed and not Draws(values, (-1e9, 1e9)).heavy_tailed

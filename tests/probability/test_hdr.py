@@ -20,6 +20,7 @@ from course import (
     grid,
     transforms,
 )
+from course.probability.numerics.water_line import root
 
 mp.mp.dps = 40
 Z95 = 1.959963984540054
@@ -193,3 +194,12 @@ def test_discrete_shapes():
 def test_a_percentage_is_refused_with_the_fix():
     with pytest.raises(ValueError, match=r"mass .* not 95; for 95% write 0\.95"):
         Beta(4, 2).hdr(95)
+
+
+@pytest.mark.parametrize("answer", [Normal(0, sd=1), Gamma(3, rate=1), Beta(900, 900)])
+def test_all_of_the_mass_takes_all_of_the_support(answer):
+    assert answer.hdr(1).intervals == [answer.support]
+
+
+def test_a_shore_that_rounding_hides_is_put_at_the_nearer_end():
+    assert root(lambda x: x + 1e-17, 0, 1) == 0

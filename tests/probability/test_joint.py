@@ -188,3 +188,10 @@ def test_normal_inverse_gamma_against_scipy():
     )
     assert ScaledInverseChiSquared(2, variance=1).mean() == math.inf
     assert NormalInverseGamma(0, count=1, shape=0.5, scale=1)["sigma"].mean() == math.inf
+
+
+def test_the_precision_of_a_normal_sample_is_a_gamma():
+    belief = NormalInverseGamma(0, count=1, shape=3, scale=2)
+    assert belief["precision"].cdf(1) == pytest.approx(stats.gamma.cdf(1, 3, scale=0.5))
+    with pytest.raises(ValueError, match="shape must be zero or positive"):
+        NormalInverseGamma(0, count=1, shape=-0.5, scale=2)

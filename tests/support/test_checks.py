@@ -59,3 +59,8 @@ def test_floats_never_become_integers():
 def test_zero_has_no_sign():
     assert "-" not in repr(Table({"r": [-1e-17, -0.004]}, ["a", "b"], spec=".2f"))
     assert f"{Normal(0, sd=1e-3).hdr():.1f}" == "[0.0, 0.0]"
+
+
+def test_text_gets_no_hint_about_time():
+    with pytest.raises(TypeError, match="not 'a'$"):
+        checks.number("x", "a")

@@ -289,3 +289,11 @@ def test_independent_priors_on_a_grid():
     prior, axes = Independent(a=Beta(2, 2), b=Beta(1, 1)), {"b": (0, 1), "a": (0, 1)}
     candidate = Candidate(prior, lambda a, b: np.log(a * b * b), axes)
     assert candidate.log_evidence == pytest.approx(math.log(1 / 6), abs=1e-3)
+
+
+def test_a_likelihood_is_not_called_where_the_prior_is_zero():
+    def log_prior(p):
+        return math.log(2) if 0 < p < 0.5 else -math.inf
+
+    evidence = Candidate(log_prior, lambda p: math.log(1 - 2 * p), {"p": (0, 1)}).log_evidence
+    assert evidence == pytest.approx(math.log(0.5), abs=1e-4)

@@ -73,3 +73,7 @@ def test_a_heavy_tail_is_weighed_as_one(model, words):
 def test_the_sliver_between_an_axis_and_the_support_is_not_much():
     (note,) = grid(Beta(1, 3).logpdf, {"x": np.linspace(0.001, 0.999, 999)}).notes
     assert "roughly 0.4%" in note or "roughly 0.3%" in note
+
+
+def test_an_end_that_is_a_given_point_has_no_spike():
+    assert "spike" not in str(grid(lambda x: -np.log(x), {"x": np.linspace(1e-300, 1, 9)}).notes)

@@ -91,3 +91,11 @@ def test_the_log_of_a_high_power():
 def test_a_special_value_that_a_batch_misses():
     result = grid(lambda k: -np.log(2) * k + np.log(1025) * np.all(k == 10), {"k": range(40)})
     assert result["k"].pdf(10) == pytest.approx(1025 / 1024 / 3)
+
+
+def test_the_note_on_a_run_that_stops_short_asks_about_the_next_whole_number():
+    def up_to(last):
+        return grid(lambda n: 0.0 if n <= last else -math.inf, {"n": range(1, 21)}).notes
+
+    assert up_to(20) == []
+    assert "cuts off much of the mass" in up_to(21)[0]

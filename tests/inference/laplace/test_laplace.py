@@ -187,3 +187,11 @@ def test_a_flat_direction_or_a_corner_is_refused(model, bounds):
 def test_a_bad_start_is_named(start, bounds, words):
     with pytest.raises(ValueError, match=words):
         laplace(Beta(2, 2).logpdf, start, bounds)
+
+
+def test_a_peak_that_only_batches_show_is_not_believed():
+    def log_density(x):  # batches are too low near the true peak, but never at their extremes
+        true = -((x - 1) ** 2).sum(axis=-1) / 2
+        return true if x.ndim == 1 else np.clip(true + 1e-3 * x[:, 0], true.min(), true.max())
+
+    assert_allclose(laplace(log_density, {"x": np.zeros(5)}).mode(), 1, atol=1e-6)

@@ -88,3 +88,7 @@ def test_chains_pass_to_arviz_in_one_line():
     tree = arviz_base.from_dict({"posterior": result.to_dict()})
     assert dict(tree.posterior["b"].sizes) == {"chain": 4, "draw": 500, "b_dim_0": 2}
     assert float(arviz_stats.ess(tree)["b"][1]) == pytest.approx(result.health["b[1]"].ess_bulk)
+
+
+def test_chains_that_move_only_at_the_draw_that_halving_drops():
+    assert diagnostics.ess_bulk([[0, 0, 1, 0, 0]] * 2) == 0

@@ -19,6 +19,7 @@ from course import (
     proposals,
     rejection,
 )
+from course.inference.sampling.chains import ChainDraws
 
 UNIT, POSITIVE = {"p": (0, 1)}, {"x": (0, None)}
 
@@ -311,3 +312,73 @@ def test_a_proposal_of_counts_that_stops_short():
     short = run(lambda _, rng: ({"k": rng.integers(11)}, 0))
     assert "no chain went past k = 10" in short.notes[0]
     assert run(lambda _, rng: ({"k": rng.integers(40)}, 0)).converged
+
+
+def test_batches_that_pass_every_spot_check_are_still_thrown_away():
+    def log_density(x):  # only a very large batch is wrong, and not at its best or worst point
+        return bell(x) + (np.size(x) > 2000) * (abs(x - 1) < 0.3)
+
+    assert mcmc(log_density, {"x": 0}, seed=1)["x"].mean() == pytest.approx(0, abs=0.06)
+
+
+def test_chains_that_disagree_are_named_before_their_few_effective_draws():
+    starts = [{"x": -50}, {"x": 50}]
+    result = metropolis(lambda x: bell(abs(x) - 50), starts, step=2.4, draws=500, seed=1)
+    assert "for x, the chains disagree" in result.notes[0]
+
+
+def test_draws_that_run_off_towards_infinity():
+    with pytest.warns(ConvergenceWarning, match="astronomically large"):
+        mcmc(lambda x: 0 * x, {"x": 1}, POSITIVE, seed=1)
+
+
+@pytest.mark.parametrize(("step", "advice"), [(0.01, "a larger step"), (300, "a smaller step")])
+def test_the_advice_on_a_step(step, advice):
+    assert advice in metropolis(bell, {"x": 0}, step=step, draws=500, seed=1).notes[0]
+
+
+def test_a_count_is_never_tried_beside_its_bound():
+    def log_density(n):  # a proper law of counts, whose formula has a pole at 0
+        return -np.log(n) - n / 3 if n > 0 else -np.inf
+
+    def up_or_down(current, rng):
+        return {"n": current["n"] + rng.choice([-2.0, -1.0, 1.0, 2.0])}, 0
+
+    assert metropolis(log_density, {"n": 2.0}, proposal=up_or_down, draws=9000, seed=1).converged
+
+
+def test_no_spike_is_claimed_where_floats_are_too_few_to_show_one():
+    low, high = 1e15, 1e15 + 100
+    result = metropolis(
+        lambda x: bell((x - low - 9) / 9), {"x": low + 9}, {"x": (low, high)}, step=20, seed=1
+    )
+    assert result.converged
+
+
+def test_a_trajectory_that_overflows_is_a_divergence():
+    model = lambda x: np.log(x) - x, lambda x: {"x": 1 / x - 1}, {"x": 1}, POSITIVE
+    result = hamiltonian(*model, step=30, draws=20, warmup=0, seed=1)
+    assert result.divergent.mean() > 0.9
+
+
+def test_a_given_step_is_not_tuned_and_its_warmup_is_dropped():
+    model = bell, lambda x: {"x": -x}, {"x": 100}
+    creeping = hamiltonian(*model, step=1e-4, draws=5, warmup=30, seed=1)
+    assert creeping["x"].values == pytest.approx(100, abs=0.1)
+    assert abs(hamiltonian(*model, step=0.1, draws=5, warmup=30, seed=1)["x"].values).max() < 5
+
+
+def test_a_gradient_is_not_judged_beyond_the_support():
+    def half(x):
+        return bell(x) if x > 0 else -np.inf
+
+    result = hamiltonian(
+        half, lambda x: {"x": -x}, {"x": 1e-9}, step=0.05, draws=9, chains=8, seed=1
+    )
+    assert result["x"].values.min() > 0
+
+
+def test_a_long_stay_at_one_far_point_does_not_hide_a_heavy_tail():
+    values = np.random.default_rng(1).standard_cauchy((4, 5000))
+    values[0, :150] = 1e6
+    assert ChainDraws(values).heavy_tailed

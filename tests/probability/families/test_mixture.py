@@ -117,3 +117,30 @@ def test_rounding_error_at_a_peak_is_not_taken_for_more_peaks(size):
     answer = Mixture([Beta(a, b), Beta(a, b)])
     assert len(answer.knots[0]) < 50_000  # chasing it takes several hundred thousand
     assert answer.mode() == approx((a - 1) / (a + b - 2), abs=1e-4 * answer.sd())
+
+
+def test_each_entry_of_an_array_of_weights_has_its_own_draws():
+    share = np.array([0.1, 0.8])
+    draws = Mixture([Normal(-50, sd=1), Normal(50, sd=1)], [1 - share, share]).sample(2000, seed=1)
+    assert_allclose((draws > 0).mean(axis=0), share, atol=0.03)
+
+
+def test_the_work_of_an_hdr_does_not_grow_as_the_square_of_the_parts():
+    calls = []
+
+    class Counted(Normal):
+        def _logpdf(self, x):
+            calls.append(np.size(x))
+            return super()._logpdf(x)
+
+        def _cdf(self, x):
+            calls.append(np.size(x))
+            return super()._cdf(x)
+
+    def values_asked(parts):
+        calls.clear()
+        region = Mixture([Counted(50 * j, sd=1) for j in range(parts)]).hdr(0.95)
+        assert region.length == approx(parts * 2 * stats.norm.ppf(0.975))
+        return np.array([len(calls), sum(calls)])
+
+    assert np.all(values_asked(40) < 6 * values_asked(10))

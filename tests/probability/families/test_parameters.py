@@ -7,7 +7,16 @@ from numpy.testing import assert_allclose
 from pytest import approx
 from scipy import stats
 
-from course import Beta, BetaBinomial, Gamma, Normal, ScaledInverseChiSquared, StudentT, laplace
+from course import (
+    Beta,
+    BetaBinomial,
+    Gamma,
+    Normal,
+    ScaledInverseChiSquared,
+    StudentT,
+    laplace,
+    transforms,
+)
 
 A, B = np.array([2.5, 5, 9]), np.array([[0.5], [4]])
 PAIRS = [
@@ -74,3 +83,8 @@ def test_a_gamma_and_a_normal_from_two_quantiles(seed):
 def test_a_very_concentrated_beta_binomial_is_a_binomial(a):
     ours = BetaBinomial([10, 20], a, 2 * a).logpdf([3, 4])
     assert_allclose(ours, stats.binom.logpmf([3, 4], [10, 20], 1 / 3), rtol=1e-7)
+
+
+def test_a_change_of_variable_needs_one_distribution():
+    with pytest.raises(ValueError, match="arrays of parameters"):
+        Beta(A, 2).transform(transforms.logit)
