@@ -67,7 +67,7 @@ class Batched:
                 progress.show(done / len(points))
         return values
 
-    def confirm(self, points: Array, values: Array | None = None) -> bool:
+    def confirm(self, points: Array, values: Array) -> bool:
         """Whether an answer can stand, given draws from it and the `values` that it used there.
 
         If not, batches are now off, and all that was computed must be computed again.
@@ -76,8 +76,7 @@ class Batched:
             return True
         points = points.reshape(-1, points.shape[-1])
         some = _spread(np.arange(len(points)), self.checks)
-        used = Batched.__call__(self, points[some]) if values is None else values.ravel()[some]
-        if not (self.takes_batches and self._agrees(points[some], used)):
+        if not (self.takes_batches and self._agrees(points[some], values.ravel()[some])):
             self.takes_batches, self.batches = False, 0
         return self.takes_batches
 

@@ -18,14 +18,13 @@ def bumped(x):
 
 
 @pytest.mark.parametrize("scale", [1e-12, 1, 1e12])
-@pytest.mark.parametrize("with_values", [True, False])
-def test_a_difference_in_a_small_region_discards_the_batches(scale, with_values):
+def test_a_difference_in_a_small_region_discards_the_batches(scale):
     model, points = Model(lambda x: bumped(x / scale), {"x": 0}), POINTS * scale
     values = model(points)
     assert model.takes_batches
-    assert not model.confirm(points, values if with_values else None)
+    assert not model.confirm(points, values)
     assert_allclose(model(points), [bumped(x) for x in POINTS[:, 0]])
-    assert model.confirm(points)
+    assert model.confirm(points, model(points))
 
 
 def test_a_sound_model_keeps_its_batches():

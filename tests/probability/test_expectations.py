@@ -59,6 +59,8 @@ def test_moments_are_finite_exactly_when_they_exist(answer, peer):
 
 def test_expectations_that_do_not_exist():
     assert StudentT(4).expect(lambda x: x**4) == math.inf
+    assert Gamma(1, rate=1).expect(np.exp) == math.inf
+    assert Beta(4, 1).transform(transforms.odds).var() == math.inf
     assert math.isnan(StudentT(1).expect(lambda x: x))
     assert math.isnan(Normal(1, sd=1).expect(lambda x: 1 / x**2))
 

@@ -145,7 +145,5 @@ def _distinct(edges: Array, current: Array) -> Array | None:
     grain = 8 * np.spacing(np.abs(edges)) + 1e-290
     inner = np.unique(np.round(edges / grain) * grain)
     inner = inner[(inner > edges[0] + grain[0] / 2) & (inner < edges[-1] - grain[-1] / 2)]
-    if np.all(np.diff(edges) > grain[1:]):
-        return edges
     merged = np.r_[edges[0], inner, edges[-1]]
     return None if len(merged) < 4 or np.array_equal(merged, current) else merged

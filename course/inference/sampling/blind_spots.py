@@ -29,7 +29,7 @@ def at_bounds(model: Model, values: Array) -> list[str]:
     Beside a bound, the mass within a gap goes as gap^power. Two points give the power, and then
     the share of draws in one small gap gives the share in any smaller one.
     """
-    draws = values.reshape(-1, values.shape[-1])
+    draws = np.asfortranarray(values.reshape(-1, values.shape[-1]))  # for quick columns
     # A scale may stop at 0, and a proportion at 1 too, only because the model gives -inf there.
     positive = draws.min(axis=0) > 0
     usual = np.column_stack([positive, positive & (draws.max(axis=0) < 1)])

@@ -75,5 +75,7 @@ def test_the_sliver_between_an_axis_and_the_support_is_not_much():
     assert "roughly 0.4%" in note or "roughly 0.3%" in note
 
 
-def test_an_end_that_is_a_given_point_has_no_spike():
-    assert "spike" not in str(grid(lambda x: -np.log(x), {"x": np.linspace(1e-300, 1, 9)}).notes)
+def test_no_spike_is_looked_for_where_the_density_falls_towards_an_end():
+    asked = []
+    assert grid(lambda x: asked.append(np.abs(x).max()) or -x * x, {"x": (-9, 9)}, 90).notes == []
+    assert max(asked) == pytest.approx(8.9)

@@ -190,8 +190,12 @@ def test_a_bad_start_is_named(start, bounds, words):
 
 
 def test_a_peak_that_only_batches_show_is_not_believed():
-    def log_density(x):  # batches are too low near the true peak, but never at their extremes
-        true = -((x - 1) ** 2).sum(axis=-1) / 2
-        return true if x.ndim == 1 else np.clip(true + 1e-3 * x[:, 0], true.min(), true.max())
+    def log_density(x):
+        true = -((x - 1) ** 2 @ [1, 1.3, 1.7, 2.3, 2.9]) / 2
+        if x.ndim == 1:
+            return true
+        tilted = true + 1e-4 * (x[:, 2] - 1)  # but right at the extremes, where spot checks look
+        inside = (np.minimum(true, tilted) > true.min()) & (np.maximum(true, tilted) < true.max())
+        return np.where(inside, tilted, true)
 
     assert_allclose(laplace(log_density, {"x": np.zeros(5)}).mode(), 1, atol=1e-6)

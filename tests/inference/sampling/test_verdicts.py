@@ -316,7 +316,7 @@ def test_a_proposal_of_counts_that_stops_short():
 
 def test_batches_that_pass_every_spot_check_are_still_thrown_away():
     def log_density(x):  # only a very large batch is wrong, and not at its best or worst point
-        return bell(x) + (np.size(x) > 2000) * (abs(x - 1) < 0.3)
+        return bell(x) - (np.size(x) > 2000) * (abs(x - 1) < 0.3)
 
     assert mcmc(log_density, {"x": 0}, seed=1)["x"].mean() == pytest.approx(0, abs=0.06)
 

@@ -40,7 +40,7 @@ P = np.array([1e-6, 0.2, 0.7])
 @pytest.fixture
 def formulas_only(monkeypatch):
     for name in ("first_reaching", "expectation", "series", "log_far_tail"):
-        monkeypatch.delattr(f"course.probability.distribution.{name}")
+        monkeypatch.delitem(Beta.quantile.__globals__, name)
 
 
 @pytest.mark.parametrize(("ours", "peer"), [*NAMED, LOG_ODDS, CHANGED])

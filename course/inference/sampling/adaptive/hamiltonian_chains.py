@@ -53,16 +53,17 @@ class Sliders:
             u = self._refit(u, moves)
         self._tune(target.checked, u, LAST_STAGES[-1])
 
-    def advance(self, draws: int) -> Array:
-        """The next `draws` states of every chain, in the shape (chain, draw, scalar)."""
-        states = []
+    def advance(self, draws: int) -> tuple[Array, Array]:
+        """The next `draws` states, as (chain, draw, scalar), and the log density used at each."""
+        states, logs = [], []
         for _ in track("Taking Hamiltonian steps", range(draws)):
             self._falls.append(self._puck.move(self._step, self._steps()))
-            states.append(self._puck.theta)
+            states.append(self._bell.place(self._puck.theta))
+            logs.append(self._puck.log_here)
         falls = np.array(self._falls)  # -inf is only a wall, where the density is zero
         astray = np.mean((falls < -ASTRAY) & (falls > -np.inf))
         self.faults = [TOO_NARROW] if astray > MAX_ASTRAY else []
-        return self._bell.place(np.stack(states, axis=1))
+        return np.stack(states, axis=1), np.stack(logs, axis=1)
 
     def _refit(self, u: Array, moves: int) -> Array:
         """Move on from u, and change to coordinates in which positions and forces vary alike.

@@ -25,24 +25,25 @@ class Jumpers:
         # Draws for each effective draw: a rule of thumb, which errs low for a poor proposal.
         self.first_guess = 1.45 / max(fit.efficiency, 0.2) ** 1.5
         # With no weight to hold it, each chain starts at its own first offer.
-        self._u, self._held = np.tile(target.start, (CHAINS, 1)), np.full(CHAINS, -np.inf)
+        self._here = np.tile([*target.start, -np.inf, -np.inf], (CHAINS, 1, 1))
         self._burn_in = math.ceil(BURN_IN * self.first_guess)
 
-    def advance(self, draws: int) -> Array:
-        """The next `draws` states of every chain, in the shape (chain, draw, scalar)."""
+    def advance(self, draws: int) -> tuple[Array, Array]:
+        """The next `draws` states, as (chain, draw, scalar), and the log density used at each."""
         steps, self._burn_in = draws + self._burn_in, 0
         offers = self._proposal.sample(CHAINS * steps, self._rng)
-        log_weights = self.target(offers) - self._proposal.logpdf(offers)
-        # Each chain's present point is its offer 0.
-        pool = np.hstack([self._u[:, None], offers.reshape(CHAINS, steps, -1)])
-        scores = np.hstack([self._held[:, None], log_weights.reshape(CHAINS, steps)])
-        bars = scores + self._rng.standard_exponential(scores.shape)
-        taken = np.arange(CHAINS)[:, None], np.array(list(map(_path, scores, bars)))
-        states, self._held = pool[taken][:, -draws:], scores[taken][:, -1]
-        self._u = states[:, -1]
+        logs = self.target(offers)
+        log_weights = logs - self._proposal.logpdf(offers)
+        # A row holds a point, its log density and its score. A chain's present one is its offer 0.
+        rows = np.column_stack([offers, logs, log_weights]).reshape(CHAINS, steps, -1)
+        pool = np.hstack([self._here, rows])
+        bars = pool[..., -1] + self._rng.standard_exponential(pool.shape[:-1])
+        paths = np.array(list(map(_path, pool[..., -1], bars)))
+        taken = pool[np.arange(CHAINS)[:, None], paths[:, -draws:]]
+        states, self._here = taken[..., :-2], taken[:, -1:]
         if np.isnan(log_weights).any():
             self._refuse_failures(offers[np.isnan(log_weights)], np.vstack(list(states)))
-        return states
+        return states, taken[..., -2]
 
     def _refuse_failures(self, failures: Array, states: Array) -> None:
         """Raise the model's error if it failed anywhere near the draws, and not only far beyond."""

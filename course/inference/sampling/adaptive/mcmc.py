@@ -16,7 +16,9 @@ from course.inference.sampling.chains import MIN_ESS, Chains
 from course.inference.sampling.runs import MAX_VALUES
 from course.inference.sampling.unbounded import Unbounded
 from course.support import checks
-from course.support.checks import Seed
+from course.support.checks import Array, Seed
+
+Run = tuple[Chains, Array]  # the draws, and the value that the model gave at each
 
 MAX_PARAMETERS = 100
 MIN_EFFICIENCY = 0.01  # effective draws for each draw; any fewer, and Hamiltonian steps are quicker
@@ -64,39 +66,39 @@ def mcmc(
     model, rng = Model(log_density, start, bounds), checks.generator(seed)
     limit = _longest_chain(len(model.start), ess, max_draws)
     model.check_start()
-    result = _sample(Unbounded(model), ess, limit, rng)
-    if not model.confirm(result.values):  # its batches were wrong, and are now switched off
-        result = _sample(Unbounded(model), ess, limit, rng)
+    result, logs = _sample(Unbounded(model), ess, limit, rng)
+    if not model.confirm(result.values, logs):  # its batches were wrong, and are now switched off
+        result, _ = _sample(Unbounded(model), ess, limit, rng)
     if not result.converged:
         warnings.warn(result.notes[0], ConvergenceWarning, stacklevel=3)
     return result
 
 
-def _sample(target: Unbounded, ess: float, limit: int, rng: np.random.Generator) -> Chains:
+def _sample(target: Unbounded, ess: float, limit: int, rng: np.random.Generator) -> Run:
     """Jump to draws from a fitted proposal if that will do, and take Hamiltonian steps if not."""
     fit = fit_proposal(target, rng)
     sure = fit.modes > 1 or (fit.efficiency > SNUG and len(fit.proposal.bells) == 1)
     if sure or (fit.efficiency > MIN_EFFICIENCY and not hides_a_funnel(target, fit.proposal, rng)):
-        result, short = _run(
-            Jumpers(target, with_neck(target, fit, rng), rng), ess, limit // FIRST_TRY
-        )
+        first = with_neck(target, fit, rng)
+        result, logs, short = _run(Jumpers(target, first, rng), ess, limit // FIRST_TRY)
         if short:  # the proposal may have a blind spot: mend it, and keep none of those draws
             mended = with_neck(target, enriched(target, fit, rng), rng)
-            result, short = _run(Jumpers(target, mended, rng), ess, limit)
+            result, logs, short = _run(Jumpers(target, mended, rng), ess, limit)
         slow = result.values[..., 0].size > SLOW * _least_bulk(result)
         if not (short and slow) or fit.modes > 1:  # only jumps can cross a valley
-            return result
-    return _run(Sliders(target, fit.proposal.bells[0], rng), ess, limit)[0]
+            return result, logs
+    return _run(Sliders(target, fit.proposal.bells[0], rng), ess, limit)[:2]
 
 
-def _run(engine: Jumpers | Sliders, ess: float, limit: int) -> tuple[Chains, bool]:
+def _run(engine: Jumpers | Sliders, ess: float, limit: int) -> tuple[Chains, Array, bool]:
     """Lengthen the chains until they will do, or never will. Say too if they only fell short."""
     model = engine.target.model
-    values = np.empty((CHAINS, 0, len(model.start)))
+    values, logs = np.empty((CHAINS, 0, len(model.start))), np.empty((CHAINS, 0))
     length = min(math.ceil(max(ess, 3 * MIN_ESS) * engine.first_guess / CHAINS), limit)
     while True:
-        more, _ = engine.target.bounded(engine.advance(length - values.shape[1]))
-        values = np.concatenate([values, more], axis=1)
+        u, used = engine.advance(length - values.shape[1])
+        more, log_jacobian = engine.target.bounded(u)
+        values, logs = np.hstack([values, more]), np.hstack([logs, used - log_jacobian])
         faults = engine.faults + blind_spots.at_bounds(model, values)
         if np.abs(values).max() > ASTRONOMICAL:
             faults = ["some draws are astronomically large, as if the posterior is improper"]
@@ -104,13 +106,13 @@ def _run(engine: Jumpers | Sliders, ess: float, limit: int) -> tuple[Chains, boo
         result = Chains(model.layout, values, model.bounds, ADVICE, faults, moved)
         bulk = _least_bulk(result)
         if faults or (bulk >= ess and not any(each.fault for each in result.health.values())):
-            return result, False
+            return result, logs, False
         if length == limit or bulk * limit / length < ess / 2:  # the limit will not be enough
             break
         length = min(math.ceil(length * np.clip(MARGIN * ess / bulk, MARGIN, MAX_GROWTH)), limit)
     if bulk < ess:
         faults = [f"a bulk ESS is short of {ess:,.0f} after {length * CHAINS:,} draws"]
-    return Chains(model.layout, values, model.bounds, ADVICE, faults, moved), True
+    return Chains(model.layout, values, model.bounds, ADVICE, faults, moved), logs, True
 
 
 def _least_bulk(chains: Chains) -> float:

@@ -191,3 +191,15 @@ def test_the_long_tail_of_a_scale_that_is_not_centred(stretch):
         draws = mcmc(flat_priors, start, {"tau": (0, None)}, seed=seed)["tau"]
         errors.append((draws.mean() - exact @ tau) / draws.mcse())
     assert abs(np.mean(errors)) < 1.2
+
+
+@pytest.mark.parametrize("size", [2, 31])
+def test_a_sound_model_with_bounds_keeps_its_batches_in_either_engine(size):
+    sizes = []
+
+    def log_density(x):
+        sizes.append(x.size // size)
+        return (3 * np.log(x) + np.log1p(-x)).sum(axis=-1)
+
+    mcmc(log_density, {"x": np.full(size, 0.5)}, {"x": (0, 1)}, ess=500, seed=1)
+    assert sizes.count(1) < sum(sizes) / 5

@@ -7,6 +7,7 @@ from numpy.testing import assert_array_equal
 
 from course.inference.model import Model
 from course.inference.sampling.adaptive.fit_proposal import Fit, enriched, fit_proposal
+from course.inference.sampling.adaptive.mode_search import hides_a_funnel
 from course.inference.sampling.adaptive.neck import MAX_BELLS, with_neck
 from course.inference.sampling.adaptive.t_mixture import Bell, Mixture
 from course.inference.sampling.unbounded import Unbounded
@@ -33,7 +34,7 @@ def test_no_proposal_is_fitted_to_many_parameters(rng):
 
 
 def test_a_model_that_takes_batches_is_not_climbed_from_near_its_peak(rng, monkeypatch):
-    monkeypatch.delattr("course.inference.sampling.adaptive.fit_proposal.climb")
+    monkeypatch.delitem(fit_proposal.__globals__, "climb")
     assert fit_proposal(target(ball, 8), rng).efficiency > 0.5
 
 
@@ -65,3 +66,9 @@ def test_a_neck_with_no_rounded_section_gets_no_bell(rng):
         return np.where(inside, -(x[..., 0] ** 2) / 2 - 1.5 * x[..., 0], -np.inf)
 
     assert len(with_neck(target(wedge), WIDE, rng).proposal.bells) == 1
+
+
+def test_the_search_for_a_funnel_stops_at_a_peak(rng):
+    calls = []
+    assert not hides_a_funnel(target(lambda x: calls.append(x) or ball(x)), WIDE.proposal, rng)
+    assert len(calls) < 200
