@@ -252,6 +252,6 @@ def test_no_heavy_tail_is_claimed_from_few_draws_or_within_bounds():
 
 @SEEDS
 def test_a_region_of_repeated_draws_has_no_sliver(seed):
-    values = np.random.default_rng(seed).uniform(size=300).repeat(3)
+    values = np.random.default_rng(seed).uniform(size=301).repeat(3)
     for mass in (0.1, 0.5, 0.9):
         assert np.diff(Draws(values, (0, 1)).hdr(mass).intervals).min() > 1e-6

@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 
 from course.inference.model import Model
 from course.inference.sampling.adaptive.fit_proposal import Fit, enriched, fit_proposal
-from course.inference.sampling.adaptive.mode_search import hides_a_funnel
+from course.inference.sampling.adaptive.mode_search import hides_a_funnel, other_modes
 from course.inference.sampling.adaptive.neck import MAX_BELLS, with_neck
 from course.inference.sampling.adaptive.t_mixture import Bell, Mixture
 from course.inference.sampling.unbounded import Unbounded
@@ -72,3 +72,9 @@ def test_the_search_for_a_funnel_stops_at_a_peak(rng):
     calls = []
     assert not hides_a_funnel(target(lambda x: calls.append(x) or ball(x)), WIDE.proposal, rng)
     assert len(calls) < 200
+
+
+def test_no_climb_starts_on_the_slopes_of_a_known_mode(rng, monkeypatch):
+    monkeypatch.delitem(other_modes.__globals__, "_ascend")
+    box = Unbounded(Model(lambda x: 0 * x, {"x": 0.5}, {"x": (0, 1)}))
+    assert other_modes(box, Bell(np.array([0.5]), np.eye(1)), rng) == []
